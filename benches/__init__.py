@@ -1,0 +1,1 @@
+"""Benchmarks against peers from PyPI. Run `python -m benches --help`."""

@@ -1,0 +1,132 @@
+"""Graphs by name: real ones from a folder, or generated ones such as `social-20000`.
+
+A name may end in `+directed`, which gives each edge a random direction and 30% of them both, and in
+`+weighted`, which draws weights from 1 to 10.
+"""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import graphmetry as gm
+
+CACHE = Path(tempfile.gettempdir()) / "graphmetry-benches"
+
+
+def cached(name: str, write: Callable[[Path], object]) -> Path:
+    """A generated file, written on first use."""
+    path = CACHE / name
+    if not path.exists():
+        CACHE.mkdir(exist_ok=True)
+        write(draft := path.with_name(f"draft-{name}"))
+        draft.rename(path)
+    return path
+
+
+def power_law(num_nodes: int, num_edges: int, seed: int = 0) -> np.ndarray:
+    """Rows whose ends are drawn so that degrees fall off with exponent 2.5 (Chung and Lu 2002). Some repeat."""
+    generator = np.random.default_rng(seed)
+    ends = generator.random((num_edges, 2))
+    ends **= 3
+    ends *= num_nodes
+    return generator.permutation(num_nodes).astype(np.int32)[ends.astype(np.int32)]
+
+
+def _social(size: int) -> np.ndarray:
+    """Hubs, plus groups of 25 nodes that are dense inside."""
+    generator = np.random.default_rng(1)
+    members = generator.integers(size, size=7 * size)
+    friends = np.minimum(members // 25 * 25 + generator.integers(25, size=len(members)), size - 1)
+    return np.concatenate([power_law(size, 4 * size), np.column_stack([members, friends])])
+
+
+def _mesh(size: int) -> np.ndarray:
+    side = round(size**0.5)
+    ids = np.random.default_rng(0).permutation(side * side).reshape(side, side)
+    sides = [(ids[1:], ids[:-1]), (ids[:, 1:], ids[:, :-1]), (ids[1:, 1:], ids[:-1, :-1])]
+    return np.concatenate([np.column_stack([a.ravel(), b.ravel()]) for a, b in sides])
+
+
+def _lfr(size: int) -> np.ndarray:
+    import networkit as nk
+
+    nk.setSeed(0, False)
+    generator = nk.generators.LFRGenerator(size)
+    generator.generatePowerlawDegreeSequence(20, 500, -2)
+    generator.generatePowerlawCommunitySizeSequence(20, 2000, -1)
+    generator.setMu(0.3)
+    return np.random.default_rng(0).permutation(size)[np.array(list(generator.generate().iterEdges()))]
+
+
+_GENERATORS = {"social": _social, "mesh": _mesh, "sparse": lambda size: power_law(size, 5 * size // 2), "lfr": _lfr}
+
+
+@dataclass
+class Input:
+    name: str
+    folder: Path | None
+
+    @property
+    def stem(self) -> str:
+        return self.name.split("+")[0]
+
+    def has(self, trait: str) -> bool:
+        return trait in self.name.split("+")[1:]
+
+    def find(self, pattern: str) -> Path:
+        """A real file, anywhere below the data folder."""
+        if self.folder is None or not (found := sorted(self.folder.rglob(pattern))):
+            raise SystemExit(f"there is no file {pattern}; give its folder with --data")
+        return found[0]
+
+    @cached_property
+    def graph(self) -> gm.Graph:
+        """Its ids are 0 to n - 1, as the peers need."""
+        kind, _, size = self.stem.rpartition("-")
+        if kind in _GENERATORS:
+            edges = np.load(cached(f"{self.stem}.npy", lambda path: np.save(path, _GENERATORS[kind](int(size)))))
+        else:
+            edges = gm.read(self.find(f"{self.stem}.edges*")).edges()
+        nodes, edges = np.arange(edges.max() + 1), gm.as_graph(edges).edges()
+        generator = np.random.default_rng(0)
+        if self.has("directed"):
+            edges = generator.permuted(edges, axis=1)
+            edges = np.concatenate([edges, edges[generator.random(len(edges)) < 0.3, ::-1]])
+        weights = generator.uniform(1, 10, len(edges)) if self.has("weighted") else None
+        return gm.Graph.from_edges(*edges.T, nodes=nodes, weights=weights, directed=self.has("directed"))
+
+    def describe(self) -> str:
+        if self.stem.startswith("file-"):
+            return "a generated edge list"
+        graph = Input(self.name, self.folder).graph  # not cached here, or it would travel to each tool
+        return f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges"
+
+    def igraph(self) -> Any:
+        import igraph
+
+        graph = igraph.Graph(self.graph.num_nodes, self.graph.edges(), directed=self.graph.directed)
+        if self.has("weighted"):
+            graph.es["weight"] = self.graph.weights.tolist()
+        return graph
+
+    def networkit(self, *, reverse: bool = False) -> Any:
+        import networkit as nk
+
+        graph = nk.Graph(self.graph.num_nodes, weighted=self.has("weighted"), directed=self.graph.directed)
+        ends = tuple(np.ascontiguousarray(self.graph.edges().T[:: -1 if reverse else 1], dtype=np.uint64))
+        graph.addEdges((self.graph.weights.copy(), ends) if self.has("weighted") else ends)
+        return graph
+
+    def rustworkx(self) -> Any:
+        import rustworkx as rx
+
+        graph = rx.PyDiGraph() if self.graph.directed else rx.PyGraph()
+        graph.add_nodes_from(range(self.graph.num_nodes))
+        weights = self.graph.weights if self.has("weighted") else np.ones(self.graph.num_edges)
+        graph.add_edges_from(list(zip(*self.graph.edges().T.tolist(), weights.tolist(), strict=True)))
+        return graph

@@ -1,0 +1,155 @@
+"""What the commands have in common: flags, reading the graph, and turning failures into one message."""
+
+import functools
+import re
+import signal
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import ConvergenceError, Graph, config, read
+from .._graph.edge_list import DUPLICATE_RULES
+from .._graph.ids import id_array, object_array, parse_integers
+from .._read.source import open_source
+
+Command = Callable[..., None]
+
+_SWITCHES = {"directed": ("--directed", "--undirected"), "header": ("--header", "--no-header"), "comments": ("--comments", "--no-comments")}
+_FLAGS = "source|target|weight|nodes|duplicates|min_weight|encoding|separator|decimal|format|distance|dtype|samples|seed"
+
+
+def in_flags(message: str) -> str:
+    """Rewords the Python options that a message names, such as `weight=False`, as flags."""
+    message = re.sub(rf"\b({'|'.join(_SWITCHES)})=(True|False)", lambda match: _SWITCHES[match[1]][match[2] == "False"], message)
+    message = message.replace("weight=False", "--no-weight").replace("pass g.to_undirected()", "use --undirected")
+    return re.sub(rf"(?<= )({_FLAGS})=(?=(\S?))", lambda match: f"--{match[1].replace('_', '-')}" + " " * (match[2] not in ",;"), f" {message}")[1:]
+
+
+def tell(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def _terminate(number: int, _: object) -> None:
+    raise SystemExit(128 + number)  # unwinding removes any unfinished output
+
+
+class Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        previous = signal.signal(signal.SIGTERM, _terminate)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("default", UserWarning)
+                warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {in_flags(str(message))}")
+                return super().invoke(ctx)
+        except KeyboardInterrupt:
+            tell("Interrupted.")
+            raise SystemExit(128 + signal.SIGINT) from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:
+            raise click.ClickException(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+        except (ValueError, TypeError, OverflowError, MemoryError, ConvergenceError) as error:
+            raise click.ClickException(in_flags(str(error)) or "out of memory") from None
+        finally:
+            signal.signal(signal.SIGTERM, previous)
+
+
+@dataclass(frozen=True)
+class Input:
+    """A graph file named on the command line, not read yet."""
+
+    path: Path
+    nodes_file: Path | None
+    options: dict[str, Any]
+
+    def read(self, *, quiet: bool = False) -> Graph:
+        graph = read(str(self.path), **self.options)
+        if self.nodes_file is not None:
+            graph = _with_nodes(graph, self.nodes_file, self.options["encoding"])
+        if not quiet:
+            tell(f"Read {self.path}: {graph._describe()}")
+        return graph
+
+
+def read_ids(path: Path, like: Graph, encoding: str | None = None) -> Any:
+    """A file of one id a line, as integers if the graph's ids are."""
+    with open_source(path, encoding) as source:
+        ids = object_array([text.strip() for _, text in source.lines() if text.strip()])
+    return ids if like.nodes.dtype == object else parse_integers(ids)
+
+
+def _with_nodes(graph: Graph, path: Path, encoding: str | None) -> Graph:
+    nodes = read_ids(path, graph, encoding)
+    ends = graph.edges()
+    if nodes.dtype == object and ends.dtype != object:
+        ends = ends.astype(str)
+    placed = Graph.from_edges(ends[:, 0], ends[:, 1], weights=graph.weights, nodes=id_array(nodes), directed=graph.directed)
+    placed._cleaning, placed._reading = graph._cleaning, graph._reading
+    return placed
+
+
+def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Several options as one decorator, shown in the order given."""
+    return lambda command: functools.reduce(lambda inner, decorator: decorator(inner), reversed(decorators), command)
+
+
+def running(command: Command) -> Command:
+    """Adds `--threads` and `--progress`."""
+
+    @options(
+        click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Worker threads.  [default: every CPU]"),
+        click.option("--progress/--no-progress", default=None, help="Show progress bars.  [default: on a terminal]"),
+    )
+    @functools.wraps(command)
+    def run(*, threads: int | None, progress: bool | None, **arguments: Any) -> None:
+        with config(threads=threads, progress=progress):
+            command(**arguments)
+
+    return run  # type: ignore[no-any-return]
+
+
+_READ_OPTIONS = ("format", "directed", "source", "target", "weight", "duplicates", "min_weight", "encoding", "separator", "header", "decimal", "comments")
+
+
+def graph_input(command: Command) -> Command:
+    """Adds the FILE argument and the flags of `read`, and hands them to the command as `file`, an `Input`."""
+
+    @options(
+        click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path)),
+        click.option("--format", metavar="NAME", help="The format, if its ending and first lines do not tell."),
+        click.option("--directed/--undirected", default=None, help="Read rows as arcs, or as edges.  [default: as the file says]"),
+        click.option("--source", metavar="COLUMN", help="The heading or 0-based position of the sources."),
+        click.option("--target", metavar="COLUMN", help="The same for the targets."),
+        click.option("--weight", metavar="COLUMN", help="The same for the weights."),
+        click.option("--no-weight", is_flag=True, help="Read no weights."),
+        click.option("--nodes", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="One id a line: fixes the order and adds isolated nodes."),
+        click.option("--duplicates", type=click.Choice(DUPLICATE_RULES), help="How to combine the weights of a repeated pair."),
+        click.option("--min-weight", type=float, help="Drop weaker edges."),
+        click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8, or as a byte-order mark says]"),
+        click.option("--separator", metavar="CHARACTER", help="One character, or tab or spaces."),
+        click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+        click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of the weights."),
+        click.option("--comments/--no-comments", default=None, help="Whether lines that start with # or % are comments."),
+    )
+    @running
+    @functools.wraps(command)
+    def run(*, file: Path, nodes: Path | None, no_weight: bool, **arguments: Any) -> None:
+        reading = {name: arguments.pop(name) for name in _READ_OPTIONS}
+        if no_weight:
+            if reading["weight"] is not None:
+                raise click.UsageError("--weight and --no-weight contradict each other")
+            reading["weight"] = False
+        command(file=Input(file, nodes, reading), **arguments)
+
+    return run  # type: ignore[no-any-return]
+
+
+seed_option = click.option("--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes random choices repeatable.")
+
+
+def output_option(endings: str) -> Callable[[Any], Any]:
+    return click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help=f"Where to write: {endings}.")

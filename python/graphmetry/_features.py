@@ -1,0 +1,120 @@
+"""The main job: a table of named statistics with one row for each node."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ._algorithms import centrality, paths
+from ._algorithms.graphlets import NUM_ORBITS, orbit_counts, wants_floats
+from ._arguments import as_seed, one_of
+from ._convert import as_graph
+from ._graph.graph import Graph
+from ._graph.ids import as_list, to_arrow
+from ._types import Array, Floats, GraphLike
+
+DEFAULT_FEATURES = ("degree", "triangles", "clustering", "core", "pagerank", "eigenvector", "orbits4")
+ALL_FEATURES = (*DEFAULT_FEATURES[:-1], "betweenness", "closeness", "harmonic", "orbits5")
+
+
+@dataclass
+class _Job:
+    """One call's options, and the work that several features share."""
+
+    graph: Graph
+    names: list[str]
+    distance: str | None
+    dtype: Any
+    samples: int | None
+    seed: int
+
+    @cached_property
+    def undirected(self) -> Graph:
+        # Without its labels, which opposite arcs need not agree on.
+        return Graph._assemble(self.graph._core, self.graph.nodes).to_undirected()
+
+    @cached_property
+    def orbits(self) -> Array:
+        return orbit_counts(self.undirected, 5 if "orbits5" in self.names else 4, dtype=self.dtype)
+
+    @cached_property
+    def triangles(self) -> Array:
+        if "orbits4" in self.names or "orbits5" in self.names:
+            return self.orbits[:, 3].astype("int64")
+        return centrality.triangles(self.undirected)
+
+    @cached_property
+    def closeness_and_harmonic(self) -> Floats:
+        return paths.closeness_and_harmonic(self.graph, self.distance, self.samples, self.seed)
+
+    def orbit_columns(self, size: int) -> dict[str, Array]:
+        return {f"orbit_{orbit}": self.orbits[:, orbit] for orbit in range(NUM_ORBITS[size])}
+
+    def degree_columns(self) -> dict[str, Array]:
+        directions = {"degree": "all"} | ({"in_degree": "in", "out_degree": "out"} if self.graph.directed else {})
+        return {column: centrality.degree(self.graph, direction=direction) for column, direction in directions.items()}
+
+
+# A feature gives one column, named after it, or a dict of columns.
+FEATURES: dict[str, Callable[[_Job], Array | dict[str, Array]]] = {
+    "degree": lambda job: job.degree_columns(),
+    "in_degree": lambda job: centrality.degree(job.graph, direction="in"),
+    "out_degree": lambda job: centrality.degree(job.graph, direction="out"),
+    "strength": lambda job: centrality.degree(job.graph, weighted=True),
+    "triangles": lambda job: job.triangles,
+    "clustering": lambda job: centrality.clustering_from(job.triangles, centrality.degree(job.undirected)),
+    "core": lambda job: centrality.core_number(job.undirected),
+    "component": lambda job: centrality.connected_components(job.graph),
+    "pagerank": lambda job: centrality.pagerank(job.graph),
+    "eigenvector": lambda job: centrality.eigenvector_centrality(job.undirected),
+    "betweenness": lambda job: paths.betweenness_centrality(job.graph, distance=job.distance, samples=job.samples, seed=job.seed),
+    "closeness": lambda job: job.closeness_and_harmonic[0],
+    "harmonic": lambda job: job.closeness_and_harmonic[1],
+    "orbits4": lambda job: job.orbit_columns(4),
+    "orbits5": lambda job: job.orbit_columns(5),
+}
+_GROUPS = {"default": DEFAULT_FEATURES, "all": ALL_FEATURES}
+
+
+def feature_names(features: str | Iterable[str] | None) -> list[str]:
+    """Checks the names and spells out the groups."""
+    if features is None or isinstance(features, str):
+        features = [name.strip() for name in ("default" if features is None else features).split(",")]
+    names = [one_of("feature", name, [*_GROUPS, *FEATURES]) for name in as_list(features, "features")]
+    return list(dict.fromkeys(member for name in names for member in _GROUPS.get(name, [name])))
+
+
+def node_features(
+    g: GraphLike,
+    features: str | Iterable[str] | None = None,
+    *,
+    distance: str | None = None,
+    dtype: Any = "int64",
+    samples: int | None = None,
+    seed: int | None = None,
+) -> Any:
+    """A `pyarrow.Table` with a `node` column of your ids, and then the columns of each of `features`.
+
+    The default features take near-linear time: `degree`, `triangles`, `clustering`, `core`, `pagerank`,
+    `eigenvector` and `orbits4` (columns `orbit_0` to `orbit_14`). `"all"` adds `betweenness`, `closeness`,
+    `harmonic` and `orbits5` (to `orbit_72`). There are also `strength` and `component`.
+
+    In a directed graph `degree` brings `in_degree` and `out_degree`, and statistics that need an undirected graph
+    come from `g.to_undirected()`. `distance`, `samples` and `seed` go to the path measures, and `dtype` to the
+    orbits. Nothing is approximated unless `samples` is given.
+
+    >>> gm.node_features([("a", "b"), ("b", "c")], ["degree", "betweenness"]).to_pylist()[1]
+    {'node': 'b', 'degree': 2, 'betweenness': 1.0}
+    """
+    import pyarrow as pa
+
+    names = feature_names(features)
+    wants_floats(dtype)
+    paths.check_sample(samples, seed)
+    graph = as_graph(g)
+    job = _Job(graph, names, paths.check_distance(graph, distance), dtype, samples, as_seed(seed))
+    columns = {"node": to_arrow(graph.nodes)}
+    for name in names:
+        result = FEATURES[name](job)
+        columns |= result if isinstance(result, dict) else {name: result}
+    return pa.table(columns)

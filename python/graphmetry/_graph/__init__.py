@@ -1,0 +1,1 @@
+"""The graph, and how columns of ids and weights become one."""

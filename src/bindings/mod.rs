@@ -1,0 +1,52 @@
+//! The extension module `graphmetry._core`. Each function borrows its arguments, calls the core through
+//! [`run::run`] and wraps the result. Matrices go back flat; Python gives them their shapes.
+
+// PyO3 hands over arguments by value.
+#![allow(clippy::needless_pass_by_value)]
+
+mod centrality;
+mod graph;
+mod graphlets;
+mod rows;
+mod run;
+mod text;
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+/// An array that goes to Python.
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+/// A contiguous array that comes from Python.
+type Input<'py, T> = PyReadonlyArray1<'py, T>;
+
+#[pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::centrality::{
+        betweenness, closeness_and_harmonic, components, core_numbers, distances, eigenvector_centrality, nodes_within,
+        pagerank, personalized_pagerank, strengths, triangles, walk_counts,
+    };
+    #[pymodule_export]
+    use super::graph::PyGraph;
+    #[pymodule_export]
+    use super::graphlets::orbit_counts;
+    #[pymodule_export]
+    use super::rows::{PyEdgeRows, PyIdRows};
+    #[pymodule_export]
+    use super::run::{ConvergenceError, RepeatedPairError, configure, require_memory, simd_levels};
+    #[pymodule_export]
+    use super::text::{PyTableReader, count_lines, is_number, split_records};
+
+    #[pymodule_export]
+    const MAX_NODES: usize = crate::graph::MAX_NODES;
+    #[pymodule_export]
+    const MAX_LINE_BYTES: usize = crate::text::MAX_LINE_BYTES;
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::graphlets::prepare();
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+}

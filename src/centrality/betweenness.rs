@@ -1,0 +1,134 @@
+//! Betweenness centrality by Brandes' method, from batches of nearby sources that share their steps.
+//!
+//! In an undirected graph, trees are first folded into the nodes that they hang from (Sarıyüce et al.
+//! 2013): their scores have a closed form, and the rest is smaller. O(nm) time at worst. A thread holds
+//! 300 bytes a node, and 8 bytes for each arc of its batch's shortest paths.
+
+use fearless_simd::dispatch;
+
+use super::path_counts::{HugeLanes, score_batch};
+use super::path_dag::{self, ByHops, ByLength, PathDag};
+use super::{Sample, source_places};
+use crate::Result;
+use crate::graph::Graph;
+use crate::primitives::components::{members, weak_components};
+use crate::primitives::lanes::{LANES, Lanes};
+use crate::primitives::locality::{Metric, batch_order};
+use crate::runtime::fixed::Fixed;
+use crate::runtime::{Task, buffer};
+
+/// For each node, the share of shortest paths through it, summed over pairs of other nodes: over ordered
+/// pairs in a directed graph. If `normalized`, that is divided by the number of such pairs.
+pub fn betweenness(task: &Task, graph: &Graph, metric: Metric, sample: Option<Sample>, normalized: bool) -> Result<Vec<f64>> {
+    let num_nodes = graph.num_nodes();
+    let sample = sample.filter(|sample| sample.size < num_nodes);
+    let mut folded = Folded::nothing(num_nodes)?;
+    if sample.is_none() && !graph.is_directed() {
+        folded.fold_trees(task, graph)?;
+    }
+    let Folded { mut scores, sizes, removed } = folded;
+    let order = batch_order(task, graph, LANES, removed)?;
+    let arcs = metric.lengths(task, graph.outgoing(), &order)?;
+    let sizes = buffer::collect(order.iter().map(|&node| sizes[node as usize]))?;
+    let mut sources = source_places(&order, sample)?;
+    sources.retain(|&source| arcs.degree(source as usize) > 0);
+
+    task.stage("betweenness", sources.len());
+    let totals = match metric {
+        Metric::Hops => sum_over_sources(task, &sources, &sizes, || Ok(ByHops(&arcs)))?,
+        _ => sum_over_sources(task, &sources, &sizes, || ByLength::new(&arcs))?,
+    };
+    let per_source = sample.map_or(1.0, |sample| num_nodes as f64 / sample.size as f64);
+    for (&node, total) in order.iter().zip(totals) {
+        scores[node as usize] += per_source * total.to_f64();
+    }
+    let divisor = match normalized {
+        true => ((num_nodes as f64 - 1.0) * (num_nodes as f64 - 2.0)).max(1.0),
+        false if graph.is_directed() => 1.0,
+        false => 2.0,
+    };
+    scores.iter_mut().for_each(|score| *score /= divisor);
+    Ok(scores)
+}
+
+struct Folded {
+    /// Over the ordered pairs that a node separates with one end in its folded trees.
+    scores: Vec<f64>,
+    /// The nodes that each stands for, itself included.
+    sizes: Vec<f64>,
+    removed: Vec<bool>,
+}
+
+impl Folded {
+    fn nothing(num_nodes: usize) -> Result<Self> {
+        Ok(Self { scores: buffer::zeroed(num_nodes)?, sizes: buffer::filled(num_nodes, 1.0)?, removed: buffer::zeroed(num_nodes)? })
+    }
+
+    fn fold_trees(&mut self, task: &Task, graph: &Graph) -> Result<()> {
+        let edges = graph.outgoing();
+        let labels = weak_components(task, graph)?;
+        let components = members(&labels)?;
+        let mut degrees = edges.per_node(task, |node| edges.degree(node) as u32)?;
+        for start in 0..graph.num_nodes() {
+            task.check()?;
+            let mut leaf = start;
+            while degrees[leaf] == 1 {
+                let parent = *edges.row(leaf).iter().find(|&&node| !self.removed[node as usize]).expect("one neighbour") as usize;
+                let beyond = components.degree(labels[leaf] as usize) as f64 - self.sizes[leaf] - self.sizes[parent];
+                self.scores[parent] += 2.0 * self.sizes[leaf] * beyond;
+                self.sizes[parent] += self.sizes[leaf];
+                (self.removed[leaf], degrees[leaf]) = (true, 0);
+                degrees[parent] -= 1;
+                leaf = parent;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Worker<M> {
+    metric: M,
+    dag: PathDag,
+    numbers: Vec<Lanes>,
+    /// Empty until a count overflows.
+    huge_numbers: Vec<HugeLanes>,
+    batch_scores: Vec<f64>,
+    totals: Vec<Fixed>,
+}
+
+fn sum_over_sources<M: path_dag::Metric + Send>(
+    task: &Task,
+    sources: &[u32],
+    sizes: &[f64],
+    make_metric: impl Fn() -> Result<M> + Sync,
+) -> Result<Vec<Fixed>> {
+    let num_nodes = sizes.len();
+    let make_worker = || {
+        Ok(Worker {
+            metric: make_metric()?,
+            dag: PathDag::new(num_nodes)?,
+            numbers: buffer::zeroed(num_nodes)?,
+            huge_numbers: Vec::new(),
+            batch_scores: buffer::zeroed(num_nodes)?,
+            totals: buffer::zeroed(num_nodes)?,
+        })
+    };
+    let workers = task.for_each_with(sources.chunks(LANES), make_worker, |worker, sources| {
+        let Worker { metric, dag, numbers, huge_numbers, batch_scores, totals } = worker;
+        dispatch!(task.simd, simd => dag.build(simd, task, metric, sources))?;
+        if !dispatch!(task.simd, simd => score_batch(simd, task, (dag, sources), sizes, numbers, batch_scores))? {
+            buffer::grow(huge_numbers, num_nodes)?;
+            dispatch!(task.simd, simd => score_batch(simd, task, (dag, sources), sizes, huge_numbers, batch_scores))?;
+        }
+        for &node in &dag.reached {
+            totals[node as usize] += Fixed::from_f64(batch_scores[node as usize]);
+        }
+        task.advance(sources.len());
+        Ok(())
+    })?;
+    let mut totals = buffer::zeroed::<Fixed>(num_nodes)?;
+    for worker in workers {
+        totals.iter_mut().zip(worker.totals).for_each(|(total, part)| *total += part);
+    }
+    Ok(totals)
+}

@@ -1,0 +1,36 @@
+//! Statistics that give each node a number.
+
+mod betweenness;
+mod closeness;
+mod cores;
+mod distances;
+mod eigenvector;
+mod pagerank;
+mod path_counts;
+mod path_dag;
+mod walks;
+
+pub use betweenness::betweenness;
+pub use closeness::closeness_and_harmonic;
+pub use cores::core_numbers;
+pub use distances::{distances, nodes_within};
+pub use eigenvector::eigenvector_centrality;
+pub use pagerank::{pagerank, personalized_pagerank};
+pub use walks::walk_counts;
+
+use crate::Result;
+use crate::runtime::{buffer, random};
+
+/// Estimate from `size` distinct sources, where the exact measure uses every node.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub size: usize,
+    pub seed: u64,
+}
+
+/// The ascending places in `order` of the sampled nodes, or of all.
+fn source_places(order: &[u32], sample: Option<Sample>) -> Result<Vec<u32>> {
+    let chosen = sample.map(|sample| random::choose(order.len(), sample.size, sample.seed)).transpose()?;
+    let is_source = |&place: &u32| chosen.as_ref().is_none_or(|chosen| chosen[order[place as usize] as usize]);
+    buffer::collect((0..order.len() as u32).filter(is_source))
+}

@@ -1,0 +1,24 @@
+//! The Rust core of graphmetry. Nodes are positions `0..n`; the Python layer owns the users' ids.
+//!
+//! Imports point down this list, and the families in one row never import each other:
+//!
+//! 1. `bindings`: the only module that names PyO3.
+//! 2. [`centrality`], [`graphlets`]: the algorithm families. [`text`]: the edge-list tokenizer.
+//! 3. [`primitives`], [`linalg`]: traversals and products that families share.
+//! 4. [`graph`]: the adjacency arrays and how they are built.
+//! 5. [`runtime`]: threads, cancellation, progress, memory and vector instructions.
+
+#[cfg(feature = "python")]
+mod bindings;
+pub mod centrality;
+mod error;
+pub mod graph;
+pub mod graphlets;
+pub mod linalg;
+pub mod primitives;
+pub mod runtime;
+#[cfg(test)]
+mod testing;
+pub mod text;
+
+pub use error::{Error, Result};

@@ -1,0 +1,8 @@
+//! Sparse products and the iterations built on them. Sums run in a fixed order at any thread count.
+
+mod lanczos;
+mod product;
+mod tridiagonal;
+
+pub use lanczos::top_eigenpair;
+pub use product::{Row, Row8, neighbor_sum, sweep};

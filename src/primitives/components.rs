@@ -1,0 +1,113 @@
+//! Connected components, numbered from the largest down; ties go to the one with the earliest node.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::Result;
+use crate::graph::{Adjacency, Graph, NO_NODE};
+use crate::runtime::{Task, buffer};
+
+/// Components that ignore direction, by a lock-free union-find. Near O(m) time.
+pub fn weak_components(task: &Task, graph: &Graph) -> Result<Vec<u32>> {
+    let arcs = graph.outgoing();
+    // A parent is never above its child, so any value that a thread reads is still an ancestor.
+    let parents = buffer::collect((0..graph.num_nodes() as u32).map(AtomicU32::new))?;
+    let root = |mut node: u32| loop {
+        let parent = parents[node as usize].load(Relaxed);
+        let grandparent = parents[parent as usize].load(Relaxed);
+        if parent == grandparent {
+            break parent;
+        }
+        parents[node as usize].store(grandparent, Relaxed);
+        node = grandparent;
+    };
+    task.for_each(arcs.sweep_blocks(), |nodes| {
+        for node in nodes {
+            let mut own = root(node as u32);
+            for &neighbor in &arcs.neighbors[graph.edge_arcs(node)] {
+                let mut other = root(neighbor);
+                while own != other {
+                    let (low, high) = (own.min(other), own.max(other));
+                    let linked = parents[high as usize].compare_exchange(high, low, Relaxed, Relaxed).is_ok();
+                    (own, other) = if linked { (low, low) } else { (root(low), root(high)) };
+                }
+            }
+        }
+        Ok(())
+    })?;
+    let mut labels = buffer::zeroed(graph.num_nodes())?;
+    task.fill(&mut labels, |node| root(node as u32))?;
+    number_by_size(labels)
+}
+
+/// Strong components, by Tarjan's (1972) depth-first search with an explicit stack. O(m) time.
+pub fn strong_components(task: &Task, arcs: &Adjacency) -> Result<Vec<u32>> {
+    let num_nodes = arcs.num_nodes();
+    let mut labels = buffer::filled(num_nodes, NO_NODE)?;
+    // For a node on `unlabelled`: the lowest 1-based place on that stack that it is known to reach.
+    let mut lowest = buffer::zeroed::<u32>(num_nodes)?;
+    let mut unlabelled: Vec<u32> = buffer::with_capacity(num_nodes)?;
+    let mut path = Vec::new();
+    for start in 0..num_nodes {
+        let mut entering = (lowest[start] == 0).then_some(start);
+        loop {
+            if let Some(node) = entering.take() {
+                task.check()?;
+                unlabelled.push(node as u32);
+                lowest[node] = unlabelled.len() as u32;
+                buffer::push(&mut path, (node, lowest[node], arcs.row(node)))?;
+            }
+            let Some((node, place, remaining)) = path.last_mut() else { break };
+            match remaining.first().map(|&next| next as usize) {
+                Some(next) if lowest[next] == 0 => entering = Some(next),
+                Some(next) => {
+                    if labels[next] == NO_NODE {
+                        lowest[*node] = lowest[*node].min(lowest[next]);
+                    }
+                    *remaining = &remaining[1..];
+                }
+                None => {
+                    if lowest[*node] == *place {
+                        unlabelled.drain(*place as usize - 1..).for_each(|member| labels[member as usize] = *node as u32);
+                    }
+                    path.pop();
+                }
+            }
+        }
+    }
+    number_by_size(labels)
+}
+
+/// Renumbers labels below `labels.len()` so that 0 is the most frequent; ties go to the one seen first.
+pub fn number_by_size(mut labels: Vec<u32>) -> Result<Vec<u32>> {
+    let mut sizes = buffer::zeroed::<u32>(labels.len())?;
+    let mut distinct = Vec::new();
+    for (first_node, &label) in (0_u32..).zip(&labels) {
+        if sizes[label as usize] == 0 {
+            buffer::push(&mut distinct, (label, first_node))?;
+        }
+        sizes[label as usize] += 1;
+    }
+    distinct.sort_unstable_by_key(|&(label, first_node)| (u32::MAX - sizes[label as usize], first_node));
+    let mut numbers = sizes;
+    for (number, (label, _)) in (0..).zip(distinct) {
+        numbers[label as usize] = number;
+    }
+    for label in &mut labels {
+        *label = numbers[*label as usize];
+    }
+    Ok(labels)
+}
+
+/// Nodes grouped by a label: row `label` of the result lists its nodes, ascending.
+pub fn members(labels: &[u32]) -> Result<Adjacency> {
+    let mut sizes = buffer::zeroed::<usize>(labels.iter().max().map_or(0, |&last| last as usize + 1))?;
+    for &label in labels {
+        sizes[label as usize] += 1;
+    }
+    let mut groups = Adjacency::with_degrees(sizes.iter().copied(), false)?;
+    for (node, &label) in (0..).zip(labels) {
+        groups.neighbors[groups.offsets[label as usize + 1] - sizes[label as usize]] = node;
+        sizes[label as usize] -= 1;
+    }
+    Ok(groups)
+}

@@ -1,0 +1,48 @@
+//! One float for each source of a batch, and masked arithmetic on them.
+
+use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
+
+/// The sources in a batch.
+pub const LANES: usize = 32;
+/// The vectors that hold them.
+pub const PARTS: usize = LANES / 8;
+/// One bit for each lane.
+pub type LaneMask = u32;
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(64))]
+pub struct Lanes(pub [f64; LANES]);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn part<S: Simd>(&self, simd: S, part: usize) -> f64x8<S> {
+        f64x8::from_slice(simd, &self.0[8 * part..8 * part + 8])
+    }
+
+    #[inline(always)]
+    pub fn set_part<S: Simd>(&mut self, part: usize, values: f64x8<S>) {
+        values.store_slice(&mut self.0[8 * part..8 * part + 8]);
+    }
+
+    /// Adds `other` in the lanes of `mask`.
+    #[inline(always)]
+    pub fn add_masked<S: Simd>(&mut self, simd: S, other: &Self, mask: LaneMask) {
+        for part in 0..PARTS {
+            let own = self.part(simd, part);
+            self.set_part(part, mask_part(simd, mask, part).select(own + other.part(simd, part), own));
+        }
+    }
+}
+
+#[inline(always)]
+pub fn mask_part<S: Simd>(simd: S, mask: LaneMask, part: usize) -> mask64x8<S> {
+    mask64x8::from_bitmask(simd, u64::from(mask) >> (8 * part))
+}
+
+/// The bits that `mask` contributes as the given part.
+#[inline(always)]
+pub fn part_bits<S: Simd>(mask: mask64x8<S>, part: usize) -> LaneMask {
+    (mask.to_bitmask() as LaneMask) << (8 * part)
+}
