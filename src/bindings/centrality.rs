@@ -34,9 +34,13 @@ fn damped_steps(graph: &PyGraph, damping: f64) -> usize {
 pub fn strengths<'py>(py: Python<'py>, graph: &PyGraph, incoming: bool, weighted: bool) -> PyResult<Bound<'py, PyAny>> {
     let arcs = |task: &Task| if incoming { graph.0.incoming(task) } else { Ok(graph.0.outgoing()) };
     Ok(if weighted {
-        run_array(py, graph.size(), |task| arcs(task).and_then(|arcs| arcs.per_node(task, |node| arcs.strength(node))))?.into_any()
+        run_array(py, graph.size(), |task| arcs(task).and_then(|arcs| arcs.per_node(task, |node| arcs.strength(node))))?
+            .into_any()
     } else {
-        run_array(py, graph.size(), |task| arcs(task).and_then(|arcs| arcs.per_node(task, |node| arcs.degree(node) as i64)))?.into_any()
+        run_array(py, graph.size(), |task| {
+            arcs(task).and_then(|arcs| arcs.per_node(task, |node| arcs.degree(node) as i64))
+        })?
+        .into_any()
     })
 }
 
@@ -54,7 +58,11 @@ pub fn core_numbers<'py>(py: Python<'py>, graph: &PyGraph) -> PyResult<Array<'py
 pub fn components<'py>(py: Python<'py>, graph: &PyGraph, strong: bool) -> PyResult<Array<'py, i64>> {
     run_array(py, 5 * graph.size(), |task| {
         let graph = &graph.0;
-        let labels = if strong && graph.is_directed() { strong_components(task, graph.outgoing())? } else { weak_components(task, graph)? };
+        let labels = if strong && graph.is_directed() {
+            strong_components(task, graph.outgoing())?
+        } else {
+            weak_components(task, graph)?
+        };
         buffer::collect(labels.into_iter().map(i64::from))
     })
 }
@@ -65,13 +73,23 @@ pub fn eigenvector_centrality<'py>(py: Python<'py>, graph: &PyGraph) -> PyResult
 }
 
 #[pyfunction]
-pub fn pagerank<'py>(py: Python<'py>, graph: &PyGraph, damping: f64, restart: Option<Input<f64>>) -> PyResult<Array<'py, f64>> {
+pub fn pagerank<'py>(
+    py: Python<'py>,
+    graph: &PyGraph,
+    damping: f64,
+    restart: Option<Input<f64>>,
+) -> PyResult<Array<'py, f64>> {
     let restart = restart.as_ref().map(|restart| restart.as_slice()).transpose()?;
     run_array(py, damped_steps(graph, damping), |task| centrality::pagerank(task, &graph.0, damping, restart))
 }
 
 #[pyfunction]
-pub fn personalized_pagerank<'py>(py: Python<'py>, graph: &PyGraph, damping: f64, sets: Vec<Input<u32>>) -> PyResult<Array<'py, f64>> {
+pub fn personalized_pagerank<'py>(
+    py: Python<'py>,
+    graph: &PyGraph,
+    damping: f64,
+    sets: Vec<Input<u32>>,
+) -> PyResult<Array<'py, f64>> {
     let sets = sets.iter().map(|set| graph.check_positions(set.as_slice()?)).collect::<PyResult<Vec<_>>>()?;
     let steps = damped_steps(graph, damping).saturating_mul(sets.len());
     run_array(py, steps, |task| centrality::personalized_pagerank(task, &graph.0, damping, &sets))
@@ -83,9 +101,16 @@ pub fn walk_counts<'py>(py: Python<'py>, graph: &PyGraph, steps: usize) -> PyRes
 }
 
 #[pyfunction]
-pub fn distances<'py>(py: Python<'py>, graph: &PyGraph, sources: Input<u32>, distance: Option<&str>) -> PyResult<Array<'py, f64>> {
+pub fn distances<'py>(
+    py: Python<'py>,
+    graph: &PyGraph,
+    sources: Input<u32>,
+    distance: Option<&str>,
+) -> PyResult<Array<'py, f64>> {
     let (sources, metric) = (graph.check_positions(sources.as_slice()?)?, parse_metric(distance)?);
-    run_array(py, graph.size().saturating_mul(sources.len() + 5), |task| centrality::distances(task, &graph.0, sources, metric))
+    run_array(py, graph.size().saturating_mul(sources.len() + 5), |task| {
+        centrality::distances(task, &graph.0, sources, metric)
+    })
 }
 
 #[pyfunction]

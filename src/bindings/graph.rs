@@ -68,7 +68,9 @@ impl PyGraph {
     /// The source and the target of each edge in turn.
     fn edge_ends<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u32>> {
         let neighbors = &self.0.outgoing().neighbors;
-        run_array(py, self.size(), |_| Ok(self.0.per_edge(|source, arc| [source as u32, neighbors[arc]])?.into_flattened()))
+        run_array(py, self.size(), |_| {
+            Ok(self.0.per_edge(|source, arc| [source as u32, neighbors[arc]])?.into_flattened())
+        })
     }
 
     fn edge_weights<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, f64>> {
@@ -79,7 +81,14 @@ impl PyGraph {
         Ok(run(py, self.size(), |task| self.0.copy_as(task, directed, keep_weights))?.map(Self))
     }
 
-    fn map_nodes(&self, py: Python<'_>, image: Input<u32>, num_nodes: usize, directed: bool, count_edges: bool) -> PyResult<Self> {
+    fn map_nodes(
+        &self,
+        py: Python<'_>,
+        image: Input<u32>,
+        num_nodes: usize,
+        directed: bool,
+        count_edges: bool,
+    ) -> PyResult<Self> {
         let image = image.as_slice()?;
         run(py, self.size(), |task| self.0.map_nodes(task, image, num_nodes, directed, count_edges).map(Self))
     }

@@ -40,7 +40,13 @@ impl PyIdRows {
         Self(Some(IdRows::new(weighted, expected_rows)))
     }
 
-    fn add_integers(&mut self, py: Python<'_>, sources: Input<i64>, targets: Input<i64>, weights: Option<Input<f64>>) -> PyResult<()> {
+    fn add_integers(
+        &mut self,
+        py: Python<'_>,
+        sources: Input<i64>,
+        targets: Input<i64>,
+        weights: Option<Input<f64>>,
+    ) -> PyResult<()> {
         let (rows, weights) = (self.0.as_mut().ok_or_else(used_up)?, optional_slice(weights.as_ref())?);
         // These two may be strided: the columns of one array.
         let (sources, targets) = (sources.as_array(), targets.as_array());
@@ -53,7 +59,13 @@ impl PyIdRows {
         })
     }
 
-    fn add_text(&mut self, py: Python<'_>, sources: TextColumn, targets: TextColumn, weights: Option<Input<f64>>) -> PyResult<()> {
+    fn add_text(
+        &mut self,
+        py: Python<'_>,
+        sources: TextColumn,
+        targets: TextColumn,
+        weights: Option<Input<f64>>,
+    ) -> PyResult<()> {
         let (rows, weights) = (self.0.as_mut().ok_or_else(used_up)?, optional_slice(weights.as_ref())?);
         let columns = [(sources.0.as_slice()?, sources.1.as_slice()?), (targets.0.as_slice()?, targets.1.as_slice()?)];
         let len = common_length(columns[0].0.len(), columns[1].0.len())?.saturating_sub(1);
@@ -62,7 +74,10 @@ impl PyIdRows {
                 columns.iter().try_for_each(|(offsets, bytes)| {
                     let text = bytes.get(offsets[row] as usize..offsets[row + 1] as usize);
                     let text = text.filter(|text| text.first() != Some(&0xff));
-                    piece.push_text(rows, text.ok_or_else(|| Error::Invalid("a column of ids is not valid text".into()))?)
+                    piece.push_text(
+                        rows,
+                        text.ok_or_else(|| Error::Invalid("a column of ids is not valid text".into()))?,
+                    )
                 })
             })
         })
@@ -95,7 +110,13 @@ pub struct PyEdgeRows(Option<EdgeRows>);
 #[pymethods]
 impl PyEdgeRows {
     #[new]
-    fn new(py: Python<'_>, num_nodes: usize, sources: Input<u32>, targets: Input<u32>, weights: Option<Input<f64>>) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        num_nodes: usize,
+        sources: Input<u32>,
+        targets: Input<u32>,
+        weights: Option<Input<f64>>,
+    ) -> PyResult<Self> {
         let (sources, targets, weights) = (sources.as_array(), targets.as_array(), optional_slice(weights.as_ref())?);
         let len = common_length(sources.len(), targets.len())?;
         let ends = |row: usize| [sources[row], targets[row]];
@@ -121,20 +142,34 @@ impl PyEdgeRows {
         Ok(ends.into_pyarray(py))
     }
 
-    fn reposition(&mut self, py: Python<'_>, sources: Input<u32>, targets: Input<u32>, num_nodes: usize) -> PyResult<()> {
+    fn reposition(
+        &mut self,
+        py: Python<'_>,
+        sources: Input<u32>,
+        targets: Input<u32>,
+        num_nodes: usize,
+    ) -> PyResult<()> {
         let (rows, positions) = (self.0.as_mut().ok_or_else(used_up)?, [sources.as_slice()?, targets.as_slice()?]);
         run(py, rows.num_rows(), |task| rows.reposition(task, positions, num_nodes))
     }
 
     /// The graph, and the counts of loops dropped, repeats merged and weak edges dropped.
-    fn build(&mut self, py: Python<'_>, directed: bool, duplicates: Option<&str>, min_weight: f64) -> PyResult<(PyGraph, (usize, usize, usize))> {
+    fn build(
+        &mut self,
+        py: Python<'_>,
+        directed: bool,
+        duplicates: Option<&str>,
+        min_weight: f64,
+    ) -> PyResult<(PyGraph, (usize, usize, usize))> {
         let duplicates = match duplicates {
             None => None,
             Some("sum") => Some(Duplicates::Sum),
             Some("max") => Some(Duplicates::Max),
             Some("min") => Some(Duplicates::Min),
             Some("mean") => Some(Duplicates::Mean),
-            Some(other) => return Err(PyValueError::new_err(format!("there is no rule for duplicates called {other:?}"))),
+            Some(other) => {
+                return Err(PyValueError::new_err(format!("there is no rule for duplicates called {other:?}")));
+            }
         };
         let rows = self.0.take().ok_or_else(used_up)?;
         let options = BuildOptions { directed, duplicates, min_weight };

@@ -62,7 +62,11 @@ pub fn require_memory(bytes: f64, alternative: &str) -> PyResult<()> {
 pub fn run<T: Send>(py: Python<'_>, steps: usize, job: impl FnOnce(&Task) -> Result<T> + Send) -> PyResult<T> {
     let (threads, simd, make_bar) = {
         let settings = SETTINGS.lock().unwrap();
-        (settings.threads, settings.simd.unwrap_or_else(Level::new), settings.make_progress_bar.as_ref().map(|make| make.clone_ref(py)))
+        (
+            settings.threads,
+            settings.simd.unwrap_or_else(Level::new),
+            settings.make_progress_bar.as_ref().map(|make| make.clone_ref(py)),
+        )
     };
     if steps < INLINE_STEPS {
         return Ok(py.detach(|| job(&Task::new(&Monitor::default(), None, simd)))?);
@@ -94,7 +98,8 @@ struct Watcher {
 impl Watcher {
     fn watch(&mut self, monitor: &Monitor) {
         if self.interruption.is_none() {
-            self.interruption = Python::attach(|py| py.check_signals().and_then(|()| self.show(py, monitor.progress()))).err();
+            self.interruption =
+                Python::attach(|py| py.check_signals().and_then(|()| self.show(py, monitor.progress()))).err();
         }
         if self.interruption.is_some() {
             monitor.cancel();

@@ -55,7 +55,19 @@ pub struct PyTableReader(Option<TableReader>);
 impl PyTableReader {
     #[new]
     fn new(layout: PyLayout) -> PyResult<Self> {
-        let PyLayout { separator, width, source, target, weight, decimal, comments, headings, direction, id_range, first_line } = layout;
+        let PyLayout {
+            separator,
+            width,
+            source,
+            target,
+            weight,
+            decimal,
+            comments,
+            headings,
+            direction,
+            id_range,
+            first_line,
+        } = layout;
         let comments = match comments.as_str() {
             "skip" => Comments::Skip,
             "keep" => Comments::Keep,
@@ -64,7 +76,8 @@ impl PyTableReader {
         };
         let (separator, decimal) = (parse_separator(separator)?, decimal.map(|mark| mark as u8));
         let id_range = id_range.map(|(first, last)| first..=last);
-        let layout = Layout { separator, width, source, target, weight, decimal, comments, headings, direction, id_range };
+        let layout =
+            Layout { separator, width, source, target, weight, decimal, comments, headings, direction, id_range };
         Ok(Self(Some(TableReader::new(layout, first_line)?)))
     }
 

@@ -19,7 +19,13 @@ use crate::runtime::{Task, buffer};
 
 /// For each node, the share of shortest paths through it, summed over pairs of other nodes: over ordered
 /// pairs in a directed graph. If `normalized`, that is divided by the number of such pairs.
-pub fn betweenness(task: &Task, graph: &Graph, metric: Metric, sample: Option<Sample>, normalized: bool) -> Result<Vec<f64>> {
+pub fn betweenness(
+    task: &Task,
+    graph: &Graph,
+    metric: Metric,
+    sample: Option<Sample>,
+    normalized: bool,
+) -> Result<Vec<f64>> {
     let num_nodes = graph.num_nodes();
     let sample = sample.filter(|sample| sample.size < num_nodes);
     let mut folded = Folded::nothing(num_nodes)?;
@@ -61,7 +67,11 @@ struct Folded {
 
 impl Folded {
     fn nothing(num_nodes: usize) -> Result<Self> {
-        Ok(Self { scores: buffer::zeroed(num_nodes)?, sizes: buffer::filled(num_nodes, 1.0)?, removed: buffer::zeroed(num_nodes)? })
+        Ok(Self {
+            scores: buffer::zeroed(num_nodes)?,
+            sizes: buffer::filled(num_nodes, 1.0)?,
+            removed: buffer::zeroed(num_nodes)?,
+        })
     }
 
     fn fold_trees(&mut self, task: &Task, graph: &Graph) -> Result<()> {
@@ -73,7 +83,8 @@ impl Folded {
             task.check()?;
             let mut leaf = start;
             while degrees[leaf] == 1 {
-                let parent = *edges.row(leaf).iter().find(|&&node| !self.removed[node as usize]).expect("one neighbour") as usize;
+                let parent = *edges.row(leaf).iter().find(|&&node| !self.removed[node as usize]).expect("one neighbour")
+                    as usize;
                 let beyond = components.degree(labels[leaf] as usize) as f64 - self.sizes[leaf] - self.sizes[parent];
                 self.scores[parent] += 2.0 * self.sizes[leaf] * beyond;
                 self.sizes[parent] += self.sizes[leaf];

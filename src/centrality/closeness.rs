@@ -39,7 +39,11 @@ pub fn closeness_and_harmonic(task: &Task, graph: &Graph, metric: Metric, sample
             let outgoing = renamed(graph.outgoing())?;
             let incoming = graph.is_directed().then(|| renamed(graph.incoming(task)?)).transpose()?;
             let arcs = (&outgoing, incoming.as_ref().unwrap_or(&outgoing));
-            if sources.len() <= u64::CAPACITY { by_hops::<u64>(task, arcs, &sources)? } else { by_hops::<WideSet>(task, arcs, &sources)? }
+            if sources.len() <= u64::CAPACITY {
+                by_hops::<u64>(task, arcs, &sources)?
+            } else {
+                by_hops::<WideSet>(task, arcs, &sources)?
+            }
         }
         _ if sample.is_some() => by_length_from_sources(task, &renamed(graph.outgoing())?, &sources)?,
         _ => by_length_backwards(task, &renamed(graph.incoming(task)?)?, &sources)?,
@@ -122,7 +126,9 @@ fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32]) -> Resu
         let mut sums = [Lanes::zeroed(); 3];
         for &node in &search.reached {
             for part in 0..PARTS {
-                for (sum, term) in sums.iter_mut().zip(reach_terms(simd, search.distances[node as usize].part(simd, part))) {
+                for (sum, term) in
+                    sums.iter_mut().zip(reach_terms(simd, search.distances[node as usize].part(simd, part)))
+                {
                     sum.set_part(part, sum.part(simd, part) + term);
                 }
             }
@@ -131,15 +137,20 @@ fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32]) -> Resu
     }
     let mut reach = buffer::zeroed::<Reach>(nodes.len())?;
     let batches = nodes.chunks(LANES).zip(reach.chunks_mut(LANES));
-    task.for_each_with(batches, || LaneDistances::new(incoming), |search, (nodes, reach)| {
-        dispatch!(task.simd, simd => search.run(simd, task, nodes))?;
-        let [sources, distance, inverse] = dispatch!(task.simd, simd => sum_lanes(simd, search));
-        for (lane, reach) in reach.iter_mut().enumerate() {
-            *reach = Reach { sources: sources.0[lane], distance: distance.0[lane], inverse_distance: inverse.0[lane] };
-        }
-        task.advance(nodes.len());
-        Ok(())
-    })?;
+    task.for_each_with(
+        batches,
+        || LaneDistances::new(incoming),
+        |search, (nodes, reach)| {
+            dispatch!(task.simd, simd => search.run(simd, task, nodes))?;
+            let [sources, distance, inverse] = dispatch!(task.simd, simd => sum_lanes(simd, search));
+            for (lane, reach) in reach.iter_mut().enumerate() {
+                *reach =
+                    Reach { sources: sources.0[lane], distance: distance.0[lane], inverse_distance: inverse.0[lane] };
+            }
+            task.advance(nodes.len());
+            Ok(())
+        },
+    )?;
     Ok(reach)
 }
 
@@ -158,7 +169,8 @@ fn by_length_from_sources(task: &Task, outgoing: &Adjacency, sources: &[u32]) ->
         }
     }
     let mut reach = buffer::zeroed::<Reach>(outgoing.num_nodes())?;
-    let mut searches = task.map(0..task.threads().min(sources.len().div_ceil(LANES)), |_| LaneDistances::new(outgoing))?;
+    let mut searches =
+        task.map(0..task.threads().min(sources.len().div_ceil(LANES)), |_| LaneDistances::new(outgoing))?;
     for round in sources.chunks(LANES * task.threads()) {
         let batches = round.chunks(LANES).zip(&mut searches);
         task.for_each(batches, |(sources, search)| dispatch!(task.simd, simd => search.run(simd, task, sources)))?;

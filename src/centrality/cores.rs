@@ -19,7 +19,8 @@ pub fn core_numbers(task: &Task, edges: &Adjacency) -> Result<Vec<i64>> {
             while let Some(node) = stack.pop() {
                 task.check()?;
                 for &neighbor in edges.row(node as usize) {
-                    let lowered = degrees[neighbor as usize].fetch_update(Relaxed, Relaxed, |old| (old > level).then(|| old - 1));
+                    let lowered =
+                        degrees[neighbor as usize].fetch_update(Relaxed, Relaxed, |old| (old > level).then(|| old - 1));
                     if lowered == Ok(level + 1) {
                         buffer::push(&mut stack, neighbor)?;
                     }

@@ -38,28 +38,36 @@ pub fn distances(task: &Task, graph: &Graph, sources: &[u32], metric: Metric) ->
     let batches = sources.chunks(batch).zip(rows.chunks_mut(batch * num_nodes.max(1)));
     if metric == Metric::Hops {
         let arcs = (graph.outgoing(), graph.incoming(task)?);
-        task.for_each_with(batches, || BitSearch::new(num_nodes), |search, (sources, rows)| {
-            for (&source, row) in sources.iter().zip(rows.chunks_mut(num_nodes)) {
-                row.fill(f64::INFINITY);
-                row[source as usize] = 0.0;
-            }
-            let mut writer = RowWriter { rows, num_nodes, hops: 0.0 };
-            dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, &mut writer))?;
-            task.advance(sources.len());
-            Ok(())
-        })?;
+        task.for_each_with(
+            batches,
+            || BitSearch::new(num_nodes),
+            |search, (sources, rows)| {
+                for (&source, row) in sources.iter().zip(rows.chunks_mut(num_nodes)) {
+                    row.fill(f64::INFINITY);
+                    row[source as usize] = 0.0;
+                }
+                let mut writer = RowWriter { rows, num_nodes, hops: 0.0 };
+                dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, &mut writer))?;
+                task.advance(sources.len());
+                Ok(())
+            },
+        )?;
     } else {
         let arcs = metric.lengths(task, graph.outgoing(), &buffer::collect(0..num_nodes as u32)?)?;
-        task.for_each_with(batches, || LaneDistances::new(&arcs), |search, (sources, rows)| {
-            dispatch!(task.simd, simd => search.run(simd, task, sources))?;
-            for nodes in ranges(num_nodes, 64) {
-                for (lane, row) in rows.chunks_mut(num_nodes).enumerate() {
-                    nodes.clone().for_each(|node| row[node] = search.distances[node].0[lane]);
+        task.for_each_with(
+            batches,
+            || LaneDistances::new(&arcs),
+            |search, (sources, rows)| {
+                dispatch!(task.simd, simd => search.run(simd, task, sources))?;
+                for nodes in ranges(num_nodes, 64) {
+                    for (lane, row) in rows.chunks_mut(num_nodes).enumerate() {
+                        nodes.clone().for_each(|node| row[node] = search.distances[node].0[lane]);
+                    }
                 }
-            }
-            task.advance(sources.len());
-            Ok(())
-        })?;
+                task.advance(sources.len());
+                Ok(())
+            },
+        )?;
     }
     Ok(rows)
 }

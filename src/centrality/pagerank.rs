@@ -32,19 +32,23 @@ pub fn personalized_pagerank(task: &Task, graph: &Graph, damping: f64, sets: &[&
     task.stage("PageRank", sets.len());
     graph.incoming(task)?;
     // Threads take whole batches if a graph is too small to share.
-    let (outer, inner) = if graph.outgoing().num_arcs() < 1 << 20 { (*task, task.serial()) } else { (task.serial(), task.silent()) };
-    outer.for_each(sets.chunks(Row8::LANES).zip(ranks.chunks_mut(Row8::LANES * num_nodes.max(1))), |(sets, ranks)| {
-        let mut restart = buffer::zeroed::<Row8>(num_nodes)?;
-        for (lane, set) in sets.iter().enumerate() {
-            set.iter().for_each(|&node| restart[node as usize].lanes_mut()[lane] = (set.len() as f64).recip());
-        }
-        let rows = solve(&inner, graph, damping, &restart)?;
-        for (lane, column) in ranks.chunks_mut(num_nodes).enumerate() {
-            column.iter_mut().zip(&rows).for_each(|(rank, row)| *rank = row.lane(lane));
-        }
-        task.advance(sets.len());
-        Ok(())
-    })?;
+    let (outer, inner) =
+        if graph.outgoing().num_arcs() < 1 << 20 { (*task, task.serial()) } else { (task.serial(), task.silent()) };
+    outer.for_each(
+        sets.chunks(Row8::LANES).zip(ranks.chunks_mut(Row8::LANES * num_nodes.max(1))),
+        |(sets, ranks)| {
+            let mut restart = buffer::zeroed::<Row8>(num_nodes)?;
+            for (lane, set) in sets.iter().enumerate() {
+                set.iter().for_each(|&node| restart[node as usize].lanes_mut()[lane] = (set.len() as f64).recip());
+            }
+            let rows = solve(&inner, graph, damping, &restart)?;
+            for (lane, column) in ranks.chunks_mut(num_nodes).enumerate() {
+                column.iter_mut().zip(&rows).for_each(|(rank, row)| *rank = row.lane(lane));
+            }
+            task.advance(sets.len());
+            Ok(())
+        },
+    )?;
     Ok(ranks)
 }
 
@@ -55,7 +59,8 @@ fn solve<R: Row>(task: &Task, graph: &Graph, damping: f64, restart: &[R]) -> Res
     let max_steps = (2.0 * (TOLERANCE / 2.0).ln() / damping.ln()) as usize + 100;
     let solver = Solver { task, incoming: graph.incoming(task)?, strengths, damping, restart, max_steps };
     let ranks = if graph.is_directed() { solver.power_iteration()? } else { solver.conjugate_gradients()? };
-    let mut ranks = ranks.ok_or_else(|| Error::NoConvergence(format!("PageRank did not converge in {max_steps} steps")))?;
+    let mut ranks =
+        ranks.ok_or_else(|| Error::NoConvergence(format!("PageRank did not converge in {max_steps} steps")))?;
     let [total] = sweep(task, outgoing, [&mut ranks[..]], |_, [ranks]| {
         let mut total = R::zeroed();
         for rank in ranks {
@@ -103,7 +108,9 @@ impl<R: Row> Solver<'_, R> {
                     let [mut change, mut walking] = [R::zeroed(); 2];
                     for ((node, rank), share) in nodes.zip(ranks).zip(next_shares) {
                         let (arriving, strength) = (neighbor_sum(incoming, node, &shares), self.strengths[node]);
-                        let new = R::from_fn(|lane| damping * arriving.lane(lane) + restarting.lane(lane) * restart[node].lane(lane));
+                        let new = R::from_fn(|lane| {
+                            damping * arriving.lane(lane) + restarting.lane(lane) * restart[node].lane(lane)
+                        });
                         change.add(|lane| (new.lane(lane) - rank.lane(lane)).abs());
                         *rank = new;
                         let (walks, per_weight) = if strength > 0.0 { (1.0, strength.recip()) } else { (0.0, 0.0) };
@@ -126,7 +133,8 @@ impl<R: Row> Solver<'_, R> {
     fn conjugate_gradients(&self) -> Result<Option<Vec<R>>> {
         let Self { task, incoming: edges, damping, .. } = *self;
         let typical = self.strengths.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let diagonal = buffer::collect(self.strengths.iter().map(|&strength| if strength > 0.0 { strength } else { typical }))?;
+        let diagonal =
+            buffer::collect(self.strengths.iter().map(|&strength| if strength > 0.0 { strength } else { typical }))?;
         let (mut ranks, mut direction, mut image) = (self.vector()?, self.vector()?, self.vector()?);
         let mut residual = buffer::copy(self.restart)?;
         let (mut step, mut last_energy) = (R::zeroed(), R::zeroed());
@@ -159,9 +167,13 @@ impl<R: Row> Solver<'_, R> {
                 [&mut direction[..]],
                 #[inline(always)]
                 |nodes, [directions]| {
-                    for ((direction, residual), diagonal) in directions.iter_mut().zip(&residual[nodes.clone()]).zip(&diagonal[nodes]) {
+                    for ((direction, residual), diagonal) in
+                        directions.iter_mut().zip(&residual[nodes.clone()]).zip(&diagonal[nodes])
+                    {
                         let inverse = diagonal.recip();
-                        *direction = R::from_fn(|lane| residual.lane(lane) * inverse + momentum.lane(lane) * direction.lane(lane));
+                        *direction = R::from_fn(|lane| {
+                            residual.lane(lane) * inverse + momentum.lane(lane) * direction.lane(lane)
+                        });
                     }
                     []
                 },

@@ -37,7 +37,8 @@ impl Numbers for Lanes {
     fn settle<S: Simd>(&mut self, simd: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes, size: f64) -> f64 {
         let mut score = f64x8::splat(simd, 0.0);
         for part in 0..PARTS {
-            let (mask, paths, after) = (mask_part(simd, lanes, part), self.part(simd, part), successors.part(simd, part));
+            let (mask, paths, after) =
+                (mask_part(simd, lanes, part), self.part(simd, part), successors.part(simd, part));
             score = mask.select(score + paths * after, score);
             self.set_part(part, mask.select(source_sizes.part(simd, part) * size / paths + after, paths));
         }
@@ -77,7 +78,11 @@ impl Huge {
 
     #[inline(always)]
     fn scaled(mantissa: f64, exponent: i32) -> f64 {
-        if exponent < -3 { 0.0 } else { mantissa * f64::from_bits(((1023 + 256 * i64::from(exponent.min(3))) as u64) << 52) }
+        if exponent < -3 {
+            0.0
+        } else {
+            mantissa * f64::from_bits(((1023 + 256 * i64::from(exponent.min(3))) as u64) << 52)
+        }
     }
 }
 

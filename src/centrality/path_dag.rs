@@ -121,7 +121,8 @@ impl Metric for ByLength<'_> {
                 let (next, mut lanes) = (arcs.neighbors[arc], 0);
                 for part in 0..PARTS {
                     let (near, far) = (distances[index].part(simd, part), distances[next as usize].part(simd, part));
-                    lanes |= part_bits(near.simd_lt(far) & extend(near, arcs.weight(arc)).simd_le(far * (1.0 + TIE)), part);
+                    lanes |=
+                        part_bits(near.simd_lt(far) & extend(near, arcs.weight(arc)).simd_le(far * (1.0 + TIE)), part);
                 }
                 self.tight[len] = Link { node: next, lanes };
                 len += usize::from(lanes != 0);
@@ -199,7 +200,8 @@ impl PathDag {
             let (first_visit, first_link) = (self.visits.len(), num_links);
             buffer::reserve(&mut self.visits, num_ready)?;
             for &node in &self.ready_nodes[..num_ready] {
-                let (lanes, visited) = (std::mem::take(&mut self.ready[node as usize]), &mut self.visited[node as usize]);
+                let (lanes, visited) =
+                    (std::mem::take(&mut self.ready[node as usize]), &mut self.visited[node as usize]);
                 if *visited == 0 {
                     self.reached.push(node);
                 }

@@ -9,7 +9,8 @@ use crate::{Error, Result};
 pub fn walk_counts(task: &Task, arcs: &Adjacency, steps: usize) -> Result<Vec<f64>> {
     let num_nodes = arcs.num_nodes();
     task.stage("walk counts", steps);
-    let mut counts = buffer::zeroed::<f64>(num_nodes.saturating_mul(steps)).map_err(|error| error.or_instead("take fewer steps"))?;
+    let mut counts =
+        buffer::zeroed::<f64>(num_nodes.saturating_mul(steps)).map_err(|error| error.or_instead("take fewer steps"))?;
     let ones = buffer::filled(num_nodes, 1.0)?;
     let mut shorter = &ones[..];
     for (step, longer) in (1..).zip(counts.chunks_mut(num_nodes.max(1))) {

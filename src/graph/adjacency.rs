@@ -26,7 +26,11 @@ impl Adjacency {
             arcs += degree;
             arcs
         }));
-        Ok(Self { offsets, neighbors: buffer::zeroed(arcs)?, weights: weighted.then(|| buffer::zeroed(arcs)).transpose()? })
+        Ok(Self {
+            offsets,
+            neighbors: buffer::zeroed(arcs)?,
+            weights: weighted.then(|| buffer::zeroed(arcs)).transpose()?,
+        })
     }
 
     #[inline(always)]
@@ -90,7 +94,11 @@ impl Adjacency {
     }
 
     /// `value(node)` for every node, in parallel, where it costs about as much as reading the row.
-    pub fn per_node<T: bytemuck::Zeroable + Send>(&self, task: &Task, value: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+    pub fn per_node<T: bytemuck::Zeroable + Send>(
+        &self,
+        task: &Task,
+        value: impl Fn(usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let mut values = buffer::zeroed(self.num_nodes())?;
         task.for_each(self.sweep_blocks().zip(self.split_nodes(&mut values)), |(nodes, values)| {
             for (node, slot) in nodes.zip(values) {
@@ -108,7 +116,8 @@ impl Adjacency {
         let ends = blocks.clone().map(|nodes| offsets[nodes.end]);
         let weight_stride = usize::from(self.weights.is_some());
         let neighbors = split_at_ends(&mut self.neighbors, ends.clone());
-        let weights = split_at_ends(self.weights.as_deref_mut().unwrap_or_default(), ends.map(|end| end * weight_stride));
+        let weights =
+            split_at_ends(self.weights.as_deref_mut().unwrap_or_default(), ends.map(|end| end * weight_stride));
         task.for_each(blocks.zip(neighbors).zip(weights), |((nodes, neighbors), weights)| {
             let base = offsets[nodes.start];
             for node in nodes {
@@ -149,10 +158,14 @@ impl Adjacency {
 
     /// The rows of `nodes`, which no arc leaves, with each node `v` renamed `places[v]`.
     pub fn component(&self, task: &Task, nodes: &[u32], places: &[u32]) -> Result<Self> {
-        let mut component = Self::with_degrees(nodes.iter().map(|&node| self.degree(node as usize)), self.weights.is_some())?;
+        let mut component =
+            Self::with_degrees(nodes.iter().map(|&node| self.degree(node as usize)), self.weights.is_some())?;
         component.fill_rows(task, |place, neighbors, weights| {
             let arcs = self.arcs(nodes[place] as usize);
-            neighbors.iter_mut().zip(&self.neighbors[arcs.clone()]).for_each(|(slot, &old)| *slot = places[old as usize]);
+            neighbors
+                .iter_mut()
+                .zip(&self.neighbors[arcs.clone()])
+                .for_each(|(slot, &old)| *slot = places[old as usize]);
             if let Some(own) = &self.weights {
                 weights.copy_from_slice(&own[arcs]);
             }
@@ -161,7 +174,7 @@ impl Adjacency {
     }
 }
 
-pub(super) fn blocks(offsets: &[usize], size: usize) -> impl Iterator<Item = Range<usize>> + Clone + Send {
+fn blocks(offsets: &[usize], size: usize) -> impl Iterator<Item = Range<usize>> + Clone + Send {
     let num_nodes = offsets.len() - 1;
     let mut start = 0;
     let next_block = move || {

@@ -3,7 +3,6 @@
 //! Rows are dealt into buckets of consecutive sources, each small enough to sort in the cache. An
 //! undirected edge is sorted once, from its lower end, and mirrored afterwards.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -46,7 +45,7 @@ trait Payload: Copy + Zeroable + Send + Sync {
     fn of(piece: &Piece, row: usize, swapped: bool) -> Self;
     fn signed_weight(self) -> Option<f64>;
     fn from_weight(weight: f64) -> Self;
-    fn order(self, other: Self) -> Ordering;
+    fn sort_key(self) -> impl Ord;
 }
 
 impl Payload for () {
@@ -55,9 +54,7 @@ impl Payload for () {
         None
     }
     fn from_weight(_: f64) {}
-    fn order(self, (): Self) -> Ordering {
-        Ordering::Equal
-    }
+    fn sort_key(self) -> impl Ord {}
 }
 
 impl Payload for f64 {
@@ -71,8 +68,8 @@ impl Payload for f64 {
         weight
     }
     /// Sorting by size makes a sum independent of the order of the rows.
-    fn order(self, other: Self) -> Ordering {
-        self.abs().total_cmp(&other.abs())
+    fn sort_key(self) -> impl Ord {
+        self.abs().to_bits()
     }
 }
 
@@ -138,7 +135,12 @@ fn sort_rows<P: Payload>(task: &Task, rows: EdgeRows, options: BuildOptions) -> 
 }
 
 /// Groups the rows that are not loops by bucket, and returns them with the end of each bucket.
-fn deal<P: Payload>(task: &Task, mut rows: EdgeRows, bucket_nodes: usize, directed: bool) -> Result<(Vec<Arc<P>>, Vec<usize>)> {
+fn deal<P: Payload>(
+    task: &Task,
+    mut rows: EdgeRows,
+    bucket_nodes: usize,
+    directed: bool,
+) -> Result<(Vec<Arc<P>>, Vec<usize>)> {
     let num_buckets = rows.num_nodes.div_ceil(bucket_nodes);
     let shift = bucket_nodes.ilog2();
     let oriented = |[u, v]: [u32; 2]| if directed { (u, v) } else { (u.min(v), u.max(v)) };
@@ -177,7 +179,12 @@ fn deal<P: Payload>(task: &Task, mut rows: EdgeRows, bucket_nodes: usize, direct
 }
 
 /// Sorts one bucket, leaves its distinct edges at the front of `arcs`, and counts them in `degrees`.
-fn merge_bucket<P: Payload>(nodes: Range<usize>, degrees: &mut [usize], arcs: &mut [Arc<P>], options: BuildOptions) -> Result<Merged> {
+fn merge_bucket<P: Payload>(
+    nodes: Range<usize>,
+    degrees: &mut [usize],
+    arcs: &mut [Arc<P>],
+    options: BuildOptions,
+) -> Result<Merged> {
     // `degrees` serves first as the cursors of a counting sort.
     for arc in &*arcs {
         degrees[arc.source as usize - nodes.start] += 1;
@@ -197,7 +204,7 @@ fn merge_bucket<P: Payload>(nodes: Range<usize>, degrees: &mut [usize], arcs: &m
     let mut row_start = 0;
     for (source, degree) in (nodes.start as u32..).zip(degrees) {
         let row = &mut cells[std::mem::replace(&mut row_start, *degree)..*degree];
-        row.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.order(b.1)));
+        row.sort_unstable_by_key(|&(target, payload)| (target, payload.sort_key()));
         let edges_before = merged.edges;
         for repeats in row.chunk_by(|a, b| a.0 == b.0) {
             let target = repeats[0].0;
@@ -218,7 +225,8 @@ impl Merged {
     /// The one weight of a pair, from its rows in ascending order of weight.
     #[inline(always)]
     fn combine<P: Payload>(&mut self, pair: (u32, u32), repeats: &[(u32, P)], rule: Option<Duplicates>) -> Result<f64> {
-        let (Some(first), Some(last)) = (repeats[0].1.signed_weight(), repeats[repeats.len() - 1].1.signed_weight()) else {
+        let (Some(first), Some(last)) = (repeats[0].1.signed_weight(), repeats[repeats.len() - 1].1.signed_weight())
+        else {
             return Ok(1.0);
         };
         let sum = || repeats.iter().filter_map(|row| row.1.signed_weight()).map(f64::abs).sum::<f64>();
@@ -265,7 +273,8 @@ mod tests {
                 }
             }
             let arcs_of = |rows: &Adjacency| -> Vec<_> {
-                let of_node = |u: usize| rows.arcs(u).map(move |arc| ((u as u32, rows.neighbors[arc]), rows.weight(arc)));
+                let of_node =
+                    |u: usize| rows.arcs(u).map(move |arc| ((u as u32, rows.neighbors[arc]), rows.weight(arc)));
                 (0..rows.num_nodes()).flat_map(of_node).collect()
             };
             let reversed: BTreeMap<_, _> = expected.iter().map(|(&(u, v), &weight)| ((v, u), weight)).collect();

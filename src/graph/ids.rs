@@ -9,9 +9,9 @@ use std::io::Write;
 use super::interner::Interner;
 use super::rows::{PIECE_ROWS, check_node_count, copy_weights};
 use super::{EdgeRows, Piece};
-use crate::{Error, Result};
 use crate::runtime::simd::set_bits;
 use crate::runtime::{Task, buffer, ranges};
+use crate::{Error, Result};
 
 /// Set in the codes of interned ids.
 const INTERNED: u32 = 1 << 31;
@@ -25,7 +25,10 @@ const LOOKUP_BATCH: usize = 2048;
 pub enum Ids {
     Integers(Vec<i64>),
     /// Id `i` is `bytes[offsets[i]..offsets[i + 1]]`.
-    Text { bytes: Vec<u8>, offsets: Vec<usize> },
+    Text {
+        bytes: Vec<u8>,
+        offsets: Vec<usize>,
+    },
 }
 
 pub struct IdRows {
@@ -87,7 +90,8 @@ impl PieceWriter {
         let start = self.keys.len();
         buffer::reserve(&mut self.keys, key.len())?;
         self.keys.extend_from_slice(key);
-        let pending = Pending { hash: rows.interner.hash(key), key: start..self.keys.len(), end_index: self.ends.len() };
+        let pending =
+            Pending { hash: rows.interner.hash(key), key: start..self.keys.len(), end_index: self.ends.len() };
         buffer::push(&mut self.pending, pending)?;
         buffer::push(&mut self.ends, INTERNED)?;
         if self.pending.len() == self.missing + LOOKUP_BATCH {
@@ -190,7 +194,8 @@ impl IdRows {
         }
 
         // Both sorts number the direct ids first and the interned ones after them.
-        let (ids, order) = if self.any_text { self.sort_text(task, &direct)? } else { self.sort_integers(task, &direct)? };
+        let (ids, order) =
+            if self.any_text { self.sort_text(task, &direct)? } else { self.sort_integers(task, &direct)? };
         let mut positions = buffer::zeroed::<u32>(num_nodes)?;
         for (position, number) in (0..).zip(order) {
             positions[number as usize] = position;
@@ -225,8 +230,10 @@ impl IdRows {
         // Most comparisons are settled by the eight bytes after the prefix that all ids share.
         let common = |len: usize, text: &&[u8]| texts[0][..len].iter().zip(*text).take_while(|(a, b)| a == b).count();
         let shared = texts.iter().fold(texts[0].len(), common);
-        let head = |text: &[u8]| u64::from_be_bytes(std::array::from_fn(|i| text.get(shared + i).copied().unwrap_or(0)));
-        let mut numbered = buffer::collect(texts.iter().zip(0_u32..).map(|(&text, number)| (head(text), text, number)))?;
+        let head =
+            |text: &[u8]| u64::from_be_bytes(std::array::from_fn(|i| text.get(shared + i).copied().unwrap_or(0)));
+        let mut numbered =
+            buffer::collect(texts.iter().zip(0_u32..).map(|(&text, number)| (head(text), text, number)))?;
         task.sort(&mut numbered)?;
 
         let mut bytes = buffer::with_capacity(texts.iter().map(|text| text.len()).sum())?;
@@ -254,6 +261,7 @@ impl DirectIds {
             pieces.iter(),
             || buffer::zeroed::<u64>(num_words),
             |bitmap, piece| {
+                let bitmap = &mut bitmap[..];
                 for &code in piece.ends.as_flattened() {
                     if let Some(word) = bitmap.get_mut(code as usize / 64) {
                         *word |= 1 << (code % 64);
@@ -278,6 +286,9 @@ impl DirectIds {
     }
 
     fn ascending(&self) -> impl Iterator<Item = i64> {
-        (0..).step_by(64).zip(&self.words).flat_map(|(base, &(word, _))| set_bits(word).map(move |bit| base + bit as i64))
+        (0..)
+            .step_by(64)
+            .zip(&self.words)
+            .flat_map(|(base, &(word, _))| set_bits(word).map(move |bit| base + bit as i64))
     }
 }

@@ -22,6 +22,17 @@ const LOOKAHEAD: usize = 16;
 /// A key, with its hash from [`Interner::hash`].
 pub type Hashed<'a> = (u64, &'a [u8]);
 
+/// Compares the usual short keys as two overlapping words, without a call.
+#[inline(always)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        len if len != b.len() => false,
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => a == b,
+    }
+}
+
 #[derive(Default)]
 pub struct Interner {
     hasher: RandomState,
@@ -84,11 +95,16 @@ impl Interner {
 
     #[inline(always)]
     fn find(&self, (hash, key): Hashed) -> std::result::Result<u32, usize> {
-        self.probe(hash, |offset| self.record(offset).1 == key).map(|offset| self.record(offset).0)
+        self.probe(hash, |offset| same_bytes(self.record(offset).1, key)).map(|offset| self.record(offset).0)
     }
 
     /// Calls `found(i, number)` for each `i < len` whose `key(i)` is known.
-    pub fn find_all<'a>(&self, len: usize, key: impl Fn(usize) -> Hashed<'a>, mut found: impl FnMut(usize, Option<u32>)) {
+    pub fn find_all<'a>(
+        &self,
+        len: usize,
+        key: impl Fn(usize) -> Hashed<'a>,
+        mut found: impl FnMut(usize, Option<u32>),
+    ) {
         for index in 0..len {
             if self.slots.is_empty() {
                 found(index, None);
@@ -106,7 +122,12 @@ impl Interner {
     }
 
     /// Calls `numbered(i, number)` for each `i < len`, adding `key(i)` if it is new.
-    pub fn add_all<'a>(&mut self, len: usize, key: impl Fn(usize) -> Hashed<'a>, mut numbered: impl FnMut(usize, u32)) -> Result<()> {
+    pub fn add_all<'a>(
+        &mut self,
+        len: usize,
+        key: impl Fn(usize) -> Hashed<'a>,
+        mut numbered: impl FnMut(usize, u32),
+    ) -> Result<()> {
         self.make_room(len)?;
         for index in 0..len {
             if index + LOOKAHEAD < len {

@@ -93,12 +93,22 @@ impl Graph {
             }
         }
         let weights = weights.map(|weights| buffer::copy(weights)).transpose()?;
-        Ok(Some(Self::new(Adjacency { offsets: buffer::copy(offsets)?, neighbors: buffer::copy(neighbors)?, weights }, directed)))
+        Ok(Some(Self::new(
+            Adjacency { offsets: buffer::copy(offsets)?, neighbors: buffer::copy(neighbors)?, weights },
+            directed,
+        )))
     }
 
     /// Renames each node `v` to `image[v]`, or drops it at [`NO_NODE`]. Edges that fall together add up
     /// their weights; with `count_edges`, each edge of an unweighted graph weighs 1.
-    pub fn map_nodes(&self, task: &Task, image: &[u32], num_nodes: usize, directed: bool, count_edges: bool) -> Result<Self> {
+    pub fn map_nodes(
+        &self,
+        task: &Task,
+        image: &[u32],
+        num_nodes: usize,
+        directed: bool,
+        count_edges: bool,
+    ) -> Result<Self> {
         let in_range = |&node: &u32| node == NO_NODE || (node as usize) < num_nodes;
         if image.len() != self.num_nodes() || !image.iter().all(in_range) {
             return Err(Error::Invalid("a node map needs one new position for each node".into()));

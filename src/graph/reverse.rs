@@ -3,54 +3,63 @@
 
 use std::ops::Range;
 
-use super::adjacency::{Adjacency, blocks};
+use super::Adjacency;
 use crate::Result;
-use crate::runtime::{Task, buffer, ranges, split_at_ends};
+use crate::runtime::{Task, buffer, split_at_ends};
 
-/// Calls `visit(source, index in its row, target)` for the arcs into `targets`, by ascending source.
-#[inline(always)]
-fn for_each_arc_into<'a>(
+/// Arcs are gathered in batches, so that the scattered writes overlap with no mispredicted branch between them.
+const BATCH: usize = 1 << 10;
+
+/// One range of targets for each thread, with about equal numbers of the `slots` to fill.
+fn share_targets(task: &Task, num_nodes: usize, slots: impl Fn(usize) -> Range<usize>) -> Vec<Range<usize>> {
+    let work = |target: usize| slots(target).len() + 1;
+    let share = (0..num_nodes).map(work).sum::<usize>().div_ceil(task.threads());
+    let (mut shares, mut start, mut gathered) = (Vec::new(), 0, 0);
+    for target in 0..num_nodes {
+        gathered += work(target);
+        if gathered >= share || target + 1 == num_nodes {
+            shares.push(start..target + 1);
+            (start, gathered) = (target + 1, 0);
+        }
+    }
+    shares
+}
+
+/// For each arc listed by `row`, stores `value(source, index in its row)` in the next of its target's
+/// `slots` in `values`. The slots of later targets come later.
+fn scatter<'a, T: Copy + Send>(
     task: &Task,
     num_nodes: usize,
-    row: &impl Fn(usize) -> &'a [u32],
-    targets: Range<usize>,
-    mut visit: impl FnMut(usize, usize, usize),
+    row: impl Fn(usize) -> &'a [u32] + Sync,
+    slots: impl Fn(usize) -> Range<usize> + Sync,
+    values: &mut [T],
+    value: impl Fn(usize, usize) -> T + Sync,
 ) -> Result<()> {
-    for sources in ranges(num_nodes, 1 << 12) {
-        task.check()?;
-        for source in sources {
+    let shares = share_targets(task, num_nodes, &slots);
+    let pieces = split_at_ends(values, shares.iter().map(|targets| slots(targets.end - 1).end));
+    task.for_each(shares.iter().zip(pieces), |(targets, values)| {
+        let base = slots(targets.end - 1).end - values.len();
+        let mut next_slots = buffer::collect(targets.clone().map(|target| slots(target).start - base))?;
+        let mut batch = Vec::new();
+        for source in 0..num_nodes {
             let row = row(source);
             let cut = |bound: usize| row.partition_point(|&target| (target as usize) < bound);
             let first = if targets.start == 0 { 0 } else { cut(targets.start) };
             let last = if targets.end == num_nodes { row.len() } else { cut(targets.end) };
-            for (index, &target) in (first..).zip(&row[first..last]) {
-                visit(source, index, target as usize);
+            buffer::reserve(&mut batch, last - first)?;
+            batch.extend(
+                row[first..last].iter().enumerate().map(|(index, &target)| (target, value(source, first + index))),
+            );
+            if batch.len() >= BATCH || source + 1 == num_nodes {
+                task.check()?;
+                for (target, value) in batch.drain(..) {
+                    let slot = &mut next_slots[target as usize - targets.start];
+                    values[*slot] = value;
+                    *slot += 1;
+                }
             }
         }
-    }
-    Ok(())
-}
-
-/// For each arc listed by `row`, stores `value(source, index in its row)` in the next free slot of its
-/// target's row of `values`, which begins at `first_slot(target)`.
-fn scatter<'a, T: Send>(
-    task: &Task,
-    row: impl Fn(usize) -> &'a [u32] + Sync,
-    offsets: &[usize],
-    first_slot: impl Fn(usize) -> usize + Sync,
-    values: &mut [T],
-    value: impl Fn(usize, usize) -> T + Sync,
-) -> Result<()> {
-    let num_nodes = offsets.len() - 1;
-    let shares = blocks(offsets, (values.len() + num_nodes) / task.threads() + 1);
-    let pieces = split_at_ends(values, shares.clone().map(|targets| offsets[targets.end]));
-    task.for_each(shares.zip(pieces), |(targets, values)| {
-        let mut slots = buffer::collect(targets.clone().map(|target| first_slot(target) - offsets[targets.start]))?;
-        for_each_arc_into(task, num_nodes, &row, targets.clone(), |source, index, target| {
-            let slot = &mut slots[target - targets.start];
-            values[*slot] = value(source, index);
-            *slot += 1;
-        })
+        Ok(())
     })
 }
 
@@ -72,20 +81,22 @@ impl Adjacency {
     }
 
     /// Writes the reversed arcs at the start of the rows of `into`.
-    fn reverse_into(&self, task: &Task, into: &mut Self) -> Result<()> {
-        let (offsets, row) = (&into.offsets, |source| self.row(source));
-        scatter(task, row, offsets, |target| offsets[target], &mut into.neighbors, |source, _| source as u32)?;
+    fn reverse_into(&self, task: &Task, in_degrees: &[u32], into: &mut Self) -> Result<()> {
+        let row = |source| self.row(source);
+        let slots = |target: usize| into.offsets[target]..into.offsets[target] + in_degrees[target] as usize;
+        scatter(task, self.num_nodes(), row, slots, &mut into.neighbors, |source, _| source as u32)?;
         if let (Some(weights), Some(reversed)) = (&self.weights, &mut into.weights) {
-            let weight = |source: usize, index: usize| weights[self.offsets[source] + index];
-            scatter(task, row, offsets, |target| offsets[target], reversed, weight)?;
+            scatter(task, self.num_nodes(), row, slots, reversed, |source, index| {
+                weights[self.offsets[source] + index]
+            })?;
         }
         Ok(())
     }
 
     pub(super) fn reversed(&self, task: &Task) -> Result<Self> {
         let degrees = self.in_degrees(task)?;
-        let mut reversed = Self::with_degrees(degrees.into_iter().map(|degree| degree as usize), self.weights.is_some())?;
-        self.reverse_into(task, &mut reversed)?;
+        let mut reversed = Self::with_degrees(degrees.iter().map(|&degree| degree as usize), self.weights.is_some())?;
+        self.reverse_into(task, &degrees, &mut reversed)?;
         Ok(reversed)
     }
 
@@ -100,7 +111,7 @@ impl Adjacency {
                 weights[lower[node] as usize..].copy_from_slice(&own[self.arcs(node)]);
             }
         })?;
-        self.reverse_into(task, &mut both)?;
+        self.reverse_into(task, &lower, &mut both)?;
         Ok(both)
     }
 }
@@ -113,5 +124,5 @@ pub fn mirror_values(task: &Task, edges: &Adjacency, higher_start: &[usize], val
     known.fill_rows(task, |node, row, _| row.copy_from_slice(&values[lower_arcs(node)]))?;
     let row = |node| &edges.neighbors[lower_arcs(node)];
     let value = |node: usize, index: usize| known.neighbors[known.offsets[node] + index];
-    scatter(task, row, &edges.offsets, |node| higher_start[node], values, value)
+    scatter(task, edges.num_nodes(), row, |node| higher_start[node]..edges.offsets[node + 1], values, value)
 }

@@ -1,5 +1,7 @@
 //! The rows of an edge list, as positions, before they become a graph.
 
+use fearless_simd::dispatch;
+
 use super::MAX_NODES;
 use crate::runtime::{Task, buffer, ranges};
 use crate::{Error, Result};
@@ -64,7 +66,9 @@ impl EdgeRows {
 
     pub(super) fn map_ends(&mut self, task: &Task, map: impl Fn(u32) -> u32 + Sync) -> Result<()> {
         task.for_each(self.pieces.iter_mut(), |piece| {
-            piece.ends.as_flattened_mut().iter_mut().for_each(|end| *end = map(*end));
+            dispatch!(task.simd, _ => for end in piece.ends.as_flattened_mut() {
+                *end = map(*end);
+            });
             Ok(())
         })
     }
@@ -73,7 +77,8 @@ impl EdgeRows {
     /// `positions[1][v]`. The two differ where a bipartite file numbers each of its sides from 1.
     pub fn reposition(&mut self, task: &Task, positions: [&[u32]; 2], num_nodes: usize) -> Result<()> {
         check_node_count(num_nodes)?;
-        let is_valid = |side: &&[u32]| side.len() == self.num_nodes && side.iter().all(|&node| (node as usize) < num_nodes);
+        let is_valid =
+            |side: &&[u32]| side.len() == self.num_nodes && side.iter().all(|&node| (node as usize) < num_nodes);
         if !positions.iter().all(is_valid) {
             return Err(Error::Invalid("each node needs one new position".into()));
         }

@@ -8,31 +8,31 @@ const GRAPHLETS: [(&str, &[usize]); 30] = [
     ("ab", &[0, 0]),
     ("ab bc", &[1, 2, 1]),
     ("ab bc ac", &[3, 3, 3]),
-    ("ab bc cd", &[4, 5, 5, 4]),                          // path
-    ("ad bd cd", &[6, 6, 6, 7]),                          // star
-    ("ab bc cd ad", &[8, 8, 8, 8]),                       // square
-    ("ad bc bd cd", &[9, 10, 10, 11]),                    // tailed triangle
-    ("ac ad bc bd cd", &[12, 12, 13, 13]),                // diamond
-    ("ab ac ad bc bd cd", &[14, 14, 14, 14]),             // clique
-    ("ab bc cd de", &[15, 16, 17, 16, 15]),               // path
-    ("ad de be ce", &[18, 19, 19, 20, 21]),               // fork
-    ("ae be ce de", &[22, 22, 22, 22, 23]),               // star
-    ("ad be cd ce de", &[24, 24, 25, 26, 26]),            // bull
-    ("ab be cd ce de", &[27, 28, 29, 29, 30]),            // long-tailed triangle
-    ("ae be cd ce de", &[31, 31, 32, 32, 33]),            // two-tailed triangle
-    ("ab bc cd de ae", &[34, 34, 34, 34, 34]),            // pentagon
-    ("ae bc bd ce de", &[35, 36, 37, 37, 38]),            // tailed square
-    ("ae bd be cd ce de", &[39, 40, 40, 41, 42]),         // diamond with a tail at the chord
-    ("ab ae be cd ce de", &[43, 43, 43, 43, 44]),         // bow tie
-    ("ac bd be cd ce de", &[45, 46, 47, 48, 48]),         // diamond with a tail at the rim
-    ("ad ae bd be cd ce", &[49, 49, 49, 50, 50]),         // K(2,3)
-    ("ab ad be cd ce de", &[51, 51, 52, 53, 53]),         // house
-    ("ad ae bd be cd ce de", &[54, 54, 54, 55, 55]),      // book
-    ("ae bc bd be cd ce de", &[56, 57, 57, 57, 58]),      // tailed clique
-    ("ac cd bd ae be ce de", &[59, 59, 60, 60, 61]),      // fan
-    ("ab ac bd be cd ce de", &[62, 63, 63, 64, 64]),      // K(2,3) with an edge among the three
-    ("ad ae bc bd be cd ce de", &[65, 66, 66, 67, 67]),   // clique with a triangle on one edge
-    ("ab bc cd ad ae be ce de", &[68, 68, 68, 68, 69]),   // wheel
+    ("ab bc cd", &[4, 5, 5, 4]),                           // path
+    ("ad bd cd", &[6, 6, 6, 7]),                           // star
+    ("ab bc cd ad", &[8, 8, 8, 8]),                        // square
+    ("ad bc bd cd", &[9, 10, 10, 11]),                     // tailed triangle
+    ("ac ad bc bd cd", &[12, 12, 13, 13]),                 // diamond
+    ("ab ac ad bc bd cd", &[14, 14, 14, 14]),              // clique
+    ("ab bc cd de", &[15, 16, 17, 16, 15]),                // path
+    ("ad de be ce", &[18, 19, 19, 20, 21]),                // fork
+    ("ae be ce de", &[22, 22, 22, 22, 23]),                // star
+    ("ad be cd ce de", &[24, 24, 25, 26, 26]),             // bull
+    ("ab be cd ce de", &[27, 28, 29, 29, 30]),             // long-tailed triangle
+    ("ae be cd ce de", &[31, 31, 32, 32, 33]),             // two-tailed triangle
+    ("ab bc cd de ae", &[34, 34, 34, 34, 34]),             // pentagon
+    ("ae bc bd ce de", &[35, 36, 37, 37, 38]),             // tailed square
+    ("ae bd be cd ce de", &[39, 40, 40, 41, 42]),          // diamond with a tail at the chord
+    ("ab ae be cd ce de", &[43, 43, 43, 43, 44]),          // bow tie
+    ("ac bd be cd ce de", &[45, 46, 47, 48, 48]),          // diamond with a tail at the rim
+    ("ad ae bd be cd ce", &[49, 49, 49, 50, 50]),          // K(2,3)
+    ("ab ad be cd ce de", &[51, 51, 52, 53, 53]),          // house
+    ("ad ae bd be cd ce de", &[54, 54, 54, 55, 55]),       // book
+    ("ae bc bd be cd ce de", &[56, 57, 57, 57, 58]),       // tailed clique
+    ("ac cd bd ae be ce de", &[59, 59, 60, 60, 61]),       // fan
+    ("ab ac bd be cd ce de", &[62, 63, 63, 64, 64]),       // K(2,3) with an edge among the three
+    ("ad ae bc bd be cd ce de", &[65, 66, 66, 67, 67]),    // clique with a triangle on one edge
+    ("ab bc cd ad ae be ce de", &[68, 68, 68, 68, 69]),    // wheel
     ("ac ad ae bc bd be cd ce de", &[70, 70, 71, 71, 71]), // clique less one edge
     ("ab ac ad ae bc bd be cd ce de", &[72, 72, 72, 72, 72]),
 ];
@@ -40,7 +40,8 @@ const GRAPHLETS: [(&str, &[usize]); 30] = [
 const NUM_ORBITS: usize = 73;
 
 pub fn num_orbits(size: usize) -> Option<usize> {
-    let orbits = GRAPHLETS.iter().filter(|(_, orbits)| orbits.len() == size && size >= 3).flat_map(|(_, orbits)| *orbits);
+    let orbits =
+        GRAPHLETS.iter().filter(|(_, orbits)| orbits.len() == size && size >= 3).flat_map(|(_, orbits)| *orbits);
     orbits.max().map(|last| last + 1)
 }
 
@@ -55,7 +56,8 @@ fn edge_bits(edges: &str, names: &[usize]) -> usize {
 
 fn permutations(len: usize) -> Vec<Vec<usize>> {
     (0..len).fold(vec![vec![]], |shorter, new| {
-        let insert_anywhere = |order: Vec<usize>| (0..=new).map(move |at| [&order[..at], &[new], &order[at..]].concat());
+        let insert_anywhere =
+            |order: Vec<usize>| (0..=new).map(move |at| [&order[..at], &[new], &order[at..]].concat());
         shorter.into_iter().flat_map(insert_anywhere).collect()
     })
 }

@@ -34,7 +34,8 @@ pub fn diamonds_and_cliques(task: &Task, counts: Counts) -> Result<Vec<[i64; 2]>
         buffer::grow(credits, arcs.len())?;
         let (on_arc, credits, mut own) = (&counts.triangles[arcs], &mut credits[..], [0, 0]);
         for &edge in around.edges() {
-            let (low, high, cliques) = (edge.low as usize, edge.high as usize, i64::from(around.common(simd, width, edge)));
+            let (low, high, cliques) =
+                (edge.low as usize, edge.high as usize, i64::from(around.common(simd, width, edge)));
             for (credit, opposite) in [(low, high), (high, low)] {
                 credits[credit][0] += i64::from(on_arc[opposite] - 1);
                 credits[credit][1] += cliques;
@@ -42,7 +43,9 @@ pub fn diamonds_and_cliques(task: &Task, counts: Counts) -> Result<Vec<[i64; 2]>
             own = [own[0] + i64::from(edge.triangles - 1), own[1] + cliques];
         }
         // A clique has three edges among the members, and two of them at each member.
-        let mut add = |node: usize, diamonds: i64, cliques: i64| totals[node] = [totals[node][0] + diamonds, totals[node][1] + cliques];
+        let mut add = |node: usize, diamonds: i64, cliques: i64| {
+            totals[node] = [totals[node][0] + diamonds, totals[node][1] + cliques]
+        };
         add(lowest, own[0], own[1] / 3);
         for (&node, credit) in counts.ranked.higher(lowest).iter().zip(credits) {
             let [diamonds, cliques] = std::mem::take(credit);

@@ -82,7 +82,12 @@ impl Scratch<'_> {
             ranked.lower_arcs(top).map(|arc| {
                 let middle = edges.neighbors[arc] as usize;
                 let first = edges.offsets[middle];
-                (arc, middle, (edges.degree(middle) as u32).saturating_sub(2), first..first + edges.count_below(middle, top))
+                (
+                    arc,
+                    middle,
+                    (edges.degree(middle) as u32).saturating_sub(2),
+                    first..first + edges.count_below(middle, top),
+                )
             })
         };
         for (arc, _, tails, onward) in wedges() {
@@ -110,7 +115,8 @@ impl Scratch<'_> {
             }
             if squares > 0 {
                 arc_squares[arc].fetch_add(squares, Relaxed);
-                self.writer.add(middle, [(orbit::<36>(), opposite_tails.into()), (orbit::<51>(), opposite_roofs.into())]);
+                self.writer
+                    .add(middle, [(orbit::<36>(), opposite_tails.into()), (orbit::<51>(), opposite_roofs.into())]);
             }
         }
         let (mut tails, mut roofs) = (0, 0);
@@ -121,7 +127,8 @@ impl Scratch<'_> {
                 tails += squares * i128::from(ranked.degree(far) - 2);
                 roofs += others * i128::from(end.far_roofs);
                 let far_tails = squares * i128::from(ranked.degree(top) - 2);
-                self.writer.add(far, [(orbit::<36>(), far_tails), (orbit::<51>(), others * i128::from(end.near_roofs))]);
+                self.writer
+                    .add(far, [(orbit::<36>(), far_tails), (orbit::<51>(), others * i128::from(end.near_roofs))]);
             }
         }
         self.writer.add(top, [(orbit::<36>(), tails), (orbit::<51>(), roofs)]);
@@ -168,7 +175,8 @@ impl Scratch<'_> {
         for (middle, ends) in wedges() {
             let mut walks: u64 = ends.iter().map(|&end| u64::from(walk_ends[end as usize].paths)).sum();
             if middle < anchor {
-                walks += ranked.higher(middle).iter().map(|&peak| u64::from(peaks[peak as usize].closings)).sum::<u64>();
+                walks +=
+                    ranked.higher(middle).iter().map(|&peak| u64::from(peaks[peak as usize].closings)).sum::<u64>();
             }
             self.writer.add(middle, [(orbit::<34>(), walks.into())]);
         }

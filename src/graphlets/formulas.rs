@@ -37,7 +37,12 @@ pub struct SmallOrbits<'a> {
 }
 
 impl<'a> SmallOrbits<'a> {
-    pub fn new(task: &Task, counts: Counts<'a>, squares: Vec<i64>, diamonds_and_cliques: Vec<[i64; 2]>) -> Result<Self> {
+    pub fn new(
+        task: &Task,
+        counts: Counts<'a>,
+        squares: Vec<i64>,
+        diamonds_and_cliques: Vec<[i64; 2]>,
+    ) -> Result<Self> {
         let edges = &counts.ranked.edges;
         let basics = edges.per_node(task, |node| {
             let triangles = counts.triangles[edges.arcs(node)].iter().sum::<u32>() / 2;

@@ -54,8 +54,10 @@ pub fn orbit_counts<T: Cell>(task: &Task, edges: &Adjacency, size: usize) -> Res
     if edges.num_arcs() / 2 > MAX_EDGES {
         return Err(Error::Invalid(format!("orbits are counted in graphs of at most {MAX_EDGES} edges")));
     }
-    let num_orbits = catalog::num_orbits(size).ok_or_else(|| Error::Invalid(format!("size is {size}; it must be 3, 4 or 5")))?;
-    let mut output = buffer::zeroed(edges.num_nodes() * num_orbits).map_err(|error| error.or_instead("count smaller graphlets"))?;
+    let num_orbits =
+        catalog::num_orbits(size).ok_or_else(|| Error::Invalid(format!("size is {size}; it must be 3, 4 or 5")))?;
+    let mut output =
+        buffer::zeroed(edges.num_nodes() * num_orbits).map_err(|error| error.or_instead("count smaller graphlets"))?;
     if size == 3 {
         let triangles = triangles(task, edges)?;
         write_induced(task, edges, &mut output, |node| formulas::up_to_three(edges, node, triangles[node]))?;
@@ -89,7 +91,8 @@ fn write_induced<T: Cell, const ORBITS: usize>(
     task.stage("orbits: formulas", edges.num_nodes());
     let mut columns: Vec<&mut [T]> = output.chunks_mut(edges.num_nodes().max(1)).collect();
     let blocks = edges.blocks(1 << 13).map(move |nodes| {
-        let shares: [_; ORBITS] = std::array::from_fn(|orbit| columns[orbit].split_off_mut(..nodes.len()).expect("one for each node"));
+        let shares: [_; ORBITS] =
+            std::array::from_fn(|orbit| columns[orbit].split_off_mut(..nodes.len()).expect("one for each node"));
         (nodes, shares)
     });
     task.for_each(blocks, |(nodes, mut shares)| {
@@ -99,7 +102,9 @@ fn write_induced<T: Cell, const ORBITS: usize>(
             catalog::make_induced(&mut counts);
             for (orbit, (share, count)) in shares.iter_mut().zip(counts).enumerate() {
                 share[row] = T::from_count(count).ok_or_else(|| {
-                    Error::Overflow(format!("a count of orbit {orbit} is {count}, too large for int64; use dtype=\"float64\""))
+                    Error::Overflow(format!(
+                        "a count of orbit {orbit} is {count}, too large for int64; use dtype=\"float64\""
+                    ))
                 })?;
             }
         }

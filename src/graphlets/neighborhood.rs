@@ -54,10 +54,22 @@ macro_rules! with_width {
         use $crate::graphlets::neighborhood::Width;
         let members = $members;
         match members {
-            0..=64 => { let $width = Width::<1>::new(members); $body }
-            65..=128 => { let $width = Width::<2>::new(members); $body }
-            129..=256 => { let $width = Width::<4>::new(members); $body }
-            _ => { let $width = Width::<0>::new(members); $body }
+            0..=64 => {
+                let $width = Width::<1>::new(members);
+                $body
+            }
+            65..=128 => {
+                let $width = Width::<2>::new(members);
+                $body
+            }
+            129..=256 => {
+                let $width = Width::<4>::new(members);
+                $body
+            }
+            _ => {
+                let $width = Width::<0>::new(members);
+                $body
+            }
         }
     }};
 }
@@ -107,7 +119,13 @@ impl Neighborhood {
 
     /// Takes as members the targets of `arcs`, which all leave `anchor`.
     #[inline(always)]
-    pub fn load<const WORDS: usize>(&mut self, width: Width<WORDS>, counts: Counts, anchor: usize, arcs: Range<usize>) -> Result<()> {
+    pub fn load<const WORDS: usize>(
+        &mut self,
+        width: Width<WORDS>,
+        counts: Counts,
+        anchor: usize,
+        arcs: Range<usize>,
+    ) -> Result<()> {
         let Counts { ranked, triangles } = counts;
         let (members, member_triangles) = (&ranked.edges.neighbors[arcs.clone()], &triangles[arcs]);
         for (place, &member) in (1..).zip(members) {
@@ -115,7 +133,9 @@ impl Neighborhood {
             prefetch(&ranked.edges.neighbors, ranked.higher_start[member as usize]);
         }
         let mut len = 0;
-        for (low, (&member, _)) in (0..).zip(members.iter().zip(member_triangles)).filter(|(_, (_, on_arc))| **on_arc > 0) {
+        for (low, (&member, _)) in
+            (0..).zip(members.iter().zip(member_triangles)).filter(|(_, (_, on_arc))| **on_arc > 0)
+        {
             let onward = ranked.higher_arcs(member as usize);
             buffer::grow(&mut self.edges, len + onward.len())?;
             let (edges, places) = (&mut self.edges[..], &self.places[..]);
@@ -179,12 +199,19 @@ impl Neighborhood {
 
     /// How many of the members in `set` are neighbours of `member`.
     #[inline(always)]
-    pub fn neighbors_in<S: Simd, const WORDS: usize>(&self, simd: S, width: Width<WORDS>, set: &[u64], member: usize) -> u32 {
+    pub fn neighbors_in<S: Simd, const WORDS: usize>(
+        &self,
+        simd: S,
+        width: Width<WORDS>,
+        set: &[u64],
+        member: usize,
+    ) -> u32 {
         match self.stored::<WORDS>(member) {
             Stored::Bits { index } => width.shared(simd, set, width.row(&self.rows, index)),
-            Stored::List { start, len } => {
-                self.lists[start..start + len].iter().map(|&other| (set[other as usize / 64] >> (other % 64)) as u32 & 1).sum()
-            }
+            Stored::List { start, len } => self.lists[start..start + len]
+                .iter()
+                .map(|&other| (set[other as usize / 64] >> (other % 64)) as u32 & 1)
+                .sum(),
         }
     }
 
@@ -199,7 +226,8 @@ impl Neighborhood {
             // Lists ascend, since edges arrive by their lower ends.
             (Stored::List { start, len }, Stored::List { start: other_start, len: other_len }, ..) => {
                 let others = &self.lists[other_start..other_start + other_len];
-                self.lists[start..start + len].iter().filter(|member| others.binary_search(member).is_ok()).count() as u32
+                self.lists[start..start + len].iter().filter(|member| others.binary_search(member).is_ok()).count()
+                    as u32
             }
         }
     }

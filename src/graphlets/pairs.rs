@@ -37,7 +37,12 @@ impl PairScratch {
 
     /// Fills `common` for the higher nodes that may share three members, and returns the slots used.
     #[inline(always)]
-    fn find_partners<const WORDS: usize>(&mut self, width: Width<WORDS>, ranked: &Ranked, anchor: usize) -> Result<usize> {
+    fn find_partners<const WORDS: usize>(
+        &mut self,
+        width: Width<WORDS>,
+        ranked: &Ranked,
+        anchor: usize,
+    ) -> Result<usize> {
         let (edges, words) = (&ranked.edges, width.words());
         let above_anchor = |member: u32| &edges.row(member as usize)[edges.count_below(member as usize, anchor + 1)..];
         let members = edges.row(anchor);
@@ -60,7 +65,9 @@ impl PairScratch {
         for (place, &hub) in (others.len()..).zip(hubs) {
             let nodes = above_anchor(hub);
             if nodes.len() < SEARCH_COST * next {
-                nodes.iter().for_each(|&node| set_bit(&mut self.common[slots[node as usize] as usize * words..], place));
+                nodes
+                    .iter()
+                    .for_each(|&node| set_bit(&mut self.common[slots[node as usize] as usize * words..], place));
             } else {
                 for slot in (1..next).filter(|&slot| edges.row(partners[slot] as usize).binary_search(&hub).is_ok()) {
                     set_bit(&mut self.common[slot * words..], place);
@@ -113,7 +120,10 @@ impl PairScratch {
                 wheels += spokes;
             }
             let gains = [choose::<3>(size as i64), (inner_edges * (size - 2)).into(), wheels.into()];
-            writer.add(partner as usize, [(orbit::<50>(), gains[0]), (orbit::<63>(), gains[1]), (orbit::<68>(), gains[2])]);
+            writer.add(
+                partner as usize,
+                [(orbit::<50>(), gains[0]), (orbit::<63>(), gains[1]), (orbit::<68>(), gains[2])],
+            );
             own.iter_mut().zip(gains).for_each(|(own, gain)| *own += gain);
         }
         self.common[..num_slots * width.words()].fill(0);
@@ -121,7 +131,10 @@ impl PairScratch {
             writer.add(anchor, [(orbit::<50>(), own[0]), (orbit::<63>(), own[1]), (orbit::<68>(), own[2])]);
             for (&member, credit) in members.iter().zip(credits).filter(|(_, credit)| credit[0] > 0) {
                 let [n49, n62, n64, n69] = std::mem::take(credit).map(i128::from);
-                writer.add(member as usize, [(orbit::<49>(), n49), (orbit::<62>(), n62), (orbit::<64>(), n64), (orbit::<69>(), n69)]);
+                writer.add(
+                    member as usize,
+                    [(orbit::<49>(), n49), (orbit::<62>(), n62), (orbit::<64>(), n64), (orbit::<69>(), n69)],
+                );
             }
         }
         Ok(())

@@ -28,8 +28,13 @@ pub fn triangles_and_squares(task: &Task, ranked: &Ranked) -> Result<(Vec<u32>, 
         let share = rest.split_off_mut(edges.offsets[tops.start]..).expect("blocks descend");
         (tops, share)
     });
-    let make_scratch =
-        || Ok(Scratch { wedges: buffer::zeroed(num_nodes)?, far_ends: Touched::new(num_nodes)?, squares: buffer::zeroed(num_nodes)? });
+    let make_scratch = || {
+        Ok(Scratch {
+            wedges: buffer::zeroed(num_nodes)?,
+            far_ends: Touched::new(num_nodes)?,
+            squares: buffer::zeroed(num_nodes)?,
+        })
+    };
     let scratch = task.for_each_with(blocks, make_scratch, |scratch, (tops, triangles)| {
         for top in tops.clone() {
             count_from(ranked, top, scratch, &mut triangles[edges.offsets[top] - edges.offsets[tops.start]..]);

@@ -79,7 +79,8 @@ pub fn sweep<R: Row, const OUTPUTS: usize, const SUMS: usize>(
     work: impl Fn(Range<usize>, [&mut [R]; OUTPUTS]) -> [R; SUMS] + Sync,
 ) -> Result<[R; SUMS]> {
     let blocks = arcs.sweep_blocks().map(move |nodes| {
-        let shares = outputs.each_mut().map(|output| output.split_off_mut(..nodes.len()).expect("a value for each node"));
+        let shares =
+            outputs.each_mut().map(|output| output.split_off_mut(..nodes.len()).expect("a value for each node"));
         (nodes, shares)
     });
     let partial = task.map(blocks, |(nodes, shares)| Ok(dispatch!(task.simd, _ => work(nodes, shares))))?;

@@ -67,7 +67,9 @@ pub fn strong_components(task: &Task, arcs: &Adjacency) -> Result<Vec<u32>> {
                 }
                 None => {
                     if lowest[*node] == *place {
-                        unlabelled.drain(*place as usize - 1..).for_each(|member| labels[member as usize] = *node as u32);
+                        unlabelled
+                            .drain(*place as usize - 1..)
+                            .for_each(|member| labels[member as usize] = *node as u32);
                     }
                     path.pop();
                 }

@@ -18,6 +18,8 @@ use crate::runtime::{Task, buffer};
 
 const UNREACHED: Lanes = Lanes([f64::INFINITY; LANES]);
 const NOT_QUEUED: u64 = u64::MAX;
+/// The width of a band, in median arcs. From 2 to 8 performs about the same on social graphs and meshes.
+const BAND_ARCS: f64 = 6.0;
 
 /// The scratch space of one thread.
 pub struct LaneDistances<'a> {
@@ -38,15 +40,15 @@ pub struct LaneDistances<'a> {
 impl<'a> LaneDistances<'a> {
     pub fn new(arcs: &'a Adjacency) -> Result<Self> {
         let num_nodes = arcs.num_nodes();
-        let mut sample: Vec<f64> = (0..arcs.num_arcs()).step_by(arcs.num_arcs() / 256 + 1).map(|arc| arcs.weight(arc)).collect();
+        let mut sample: Vec<f64> =
+            (0..arcs.num_arcs()).step_by(arcs.num_arcs() / 256 + 1).map(|arc| arcs.weight(arc)).collect();
         sample.sort_unstable_by(f64::total_cmp);
-        let factor: f64 = std::env::var("BAND").map_or(4.0, |v| v.parse().unwrap());
         Ok(Self {
             arcs,
             distances: buffer::filled(num_nodes, UNREACHED)?,
             reached: buffer::with_capacity(num_nodes)?,
             is_reached: buffer::zeroed(num_nodes)?,
-            band_width: factor * sample.get(sample.len() / 2).unwrap_or(&1.0),
+            band_width: BAND_ARCS * sample.get(sample.len() / 2).unwrap_or(&1.0),
             band_of: buffer::filled(num_nodes, NOT_QUEUED)?,
             current: buffer::with_capacity(num_nodes)?.into(),
             later: BinaryHeap::new(),

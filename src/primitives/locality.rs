@@ -34,7 +34,8 @@ impl Metric {
 /// The nodes that are not `skipped`, as consecutive balls of `batch` nodes. O(m) time.
 pub fn batch_order(task: &Task, graph: &Graph, batch: usize, mut skipped: Vec<bool>) -> Result<Vec<u32>> {
     let (outgoing, incoming) = (graph.outgoing(), graph.incoming(task)?);
-    let neighbors = |node: u32| [outgoing.row(node as usize), if graph.is_directed() { incoming.row(node as usize) } else { &[] }];
+    let neighbors =
+        |node: u32| [outgoing.row(node as usize), if graph.is_directed() { incoming.row(node as usize) } else { &[] }];
     let num_nodes = graph.num_nodes();
     let mut queue: Vec<u32> = buffer::with_capacity(num_nodes)?;
 

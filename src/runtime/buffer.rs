@@ -67,16 +67,17 @@ pub fn collect<T>(items: impl Iterator<Item = T>) -> Result<Vec<T>> {
 }
 
 /// Makes room for `additional` more values, with amortised growth.
-#[inline]
+#[inline(always)]
 pub fn reserve<T>(values: &mut Vec<T>, additional: usize) -> Result<()> {
-    if additional > values.capacity() - values.len() {
+    #[cold]
+    fn reallocate<T>(values: &mut Vec<T>, additional: usize) -> Result<()> {
         require::<T>(additional.max(values.len()))?;
-        values.try_reserve(additional).map_err(|_| refusal::<T>(values.len().saturating_add(additional)))?;
+        values.try_reserve(additional).map_err(|_| refusal::<T>(values.len().saturating_add(additional)))
     }
-    Ok(())
+    if additional > values.capacity() - values.len() { reallocate(values, additional) } else { Ok(()) }
 }
 
-#[inline]
+#[inline(always)]
 pub fn push<T>(values: &mut Vec<T>, value: T) -> Result<()> {
     reserve(values, 1)?;
     values.push(value);

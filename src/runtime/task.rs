@@ -145,7 +145,11 @@ impl<'a> Task<'a> {
         }
     }
 
-    pub fn for_each<I: Iterator + Send>(&self, mut items: I, work: impl Fn(I::Item) -> Result<()> + Sync) -> Result<()> {
+    pub fn for_each<I: Iterator + Send>(
+        &self,
+        mut items: I,
+        work: impl Fn(I::Item) -> Result<()> + Sync,
+    ) -> Result<()> {
         if self.threads() == 1 {
             return items.try_for_each(|item| self.check().and_then(|()| work(item)));
         }
@@ -219,7 +223,8 @@ mod tests {
     #[test]
     fn the_earliest_failure_is_reported() {
         on_every_runtime(|task| {
-            let outcome = task.for_each(0..5000, |i| if i >= 700 { Err(Error::Invalid(i.to_string())) } else { Ok(()) });
+            let outcome =
+                task.for_each(0..5000, |i| if i >= 700 { Err(Error::Invalid(i.to_string())) } else { Ok(()) });
             assert_eq!(outcome, Err(Error::Invalid("700".into())));
         });
     }

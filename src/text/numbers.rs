@@ -108,7 +108,8 @@ impl WeightReader {
             (Some(_), _) => None,
             (None, [Some(point), Some(comma)]) => {
                 let (earlier, later) = (point.min(comma), point.max(comma));
-                let problem = format!("the weight {} has another mark than {} on line {}", later.1, earlier.1, earlier.0);
+                let problem =
+                    format!("the weight {} has another mark than {} on line {}", later.1, earlier.1, earlier.0);
                 Some((later.0, format!("{problem}; {REMEDY}")))
             }
             (None, first) => {
@@ -125,8 +126,14 @@ fn describe_bad_weight(field: &[u8], parsed: Option<f64>) -> String {
     let shown: String = String::from_utf8_lossy(field).chars().take(60).collect();
     match parsed {
         _ if field.is_empty() => "the weight is missing; fill it in, or read no weights with weight=False".into(),
-        Some(_) => format!("the weight {shown} is negative or not finite; mend it, or read no weights with weight=False"),
-        None if is_number(&shown) => format!("the weight {shown} is unclear; give the decimal mark with decimal=\".\" or decimal=\",\""),
-        None => format!("the weight {shown:?} is not a number; name another column with weight=, or read none with weight=False"),
+        Some(_) => {
+            format!("the weight {shown} is negative or not finite; mend it, or read no weights with weight=False")
+        }
+        None if is_number(&shown) => {
+            format!("the weight {shown} is unclear; give the decimal mark with decimal=\".\" or decimal=\",\"")
+        }
+        None => format!(
+            "the weight {shown:?} is not a number; name another column with weight=, or read none with weight=False"
+        ),
     }
 }

@@ -71,7 +71,12 @@ struct Parsed {
 impl TableReader {
     pub fn new(layout: Layout, first_line: usize) -> Result<Self> {
         let direction = layout.direction.as_ref().map(|direction| direction.0);
-        if [layout.source, layout.target].into_iter().chain(layout.weight).chain(direction).any(|column| column >= layout.width) {
+        if [layout.source, layout.target]
+            .into_iter()
+            .chain(layout.weight)
+            .chain(direction)
+            .any(|column| column >= layout.width)
+        {
             return Err(Error::Invalid(format!("the table has only {} columns", layout.width)));
         }
         let (rows, weights) = (IdRows::new(layout.weight.is_some(), usize::MAX), WeightReader::new(layout.decimal));
@@ -119,7 +124,8 @@ impl TableReader {
             let end = from + memchr(b'\n', &text[from..]).expect("whole lines") + 1;
             pieces.extend(text.split_off(..end));
         }
-        let outcomes = task.map(pieces.iter(), |piece| Ok(dispatch!(task.simd, simd => self.parse_piece(simd, piece))))?;
+        let outcomes =
+            task.map(pieces.iter(), |piece| Ok(dispatch!(task.simd, simd => self.parse_piece(simd, piece))))?;
         let mut used = 0;
         for (piece, outcome) in pieces.iter().zip(outcomes) {
             let parsed = outcome.map_err(|error| match error {
@@ -144,7 +150,11 @@ impl TableReader {
         let mut parsed = Parsed { rows, weights: WeightReader::new(layout.decimal), bytes: 0, lines: 0 };
         let mut fields = Vec::new();
         while parsed.bytes < text.len() {
-            let start = layout.separator.skip_padding(text, parsed.bytes);
+            let start = if text[parsed.bytes].is_ascii_graphic() {
+                parsed.bytes
+            } else {
+                layout.separator.skip_padding(text, parsed.bytes)
+            };
             if matches!(text[start], b'#' | b'%') {
                 let line = &text[start..=start + memchr(b'\n', &text[start..]).expect("whole lines")];
                 if self.is_comment(simd, line, parsed.lines, &mut fields)? {
@@ -188,7 +198,7 @@ impl TableReader {
 
     #[inline(always)]
     fn has_width(&self, fields: &[Field]) -> bool {
-        fields.get(self.layout.width..).is_some_and(|extra| extra.iter().all(|field| field.is_empty()))
+        fields.get(self.layout.width..).is_some_and(|extra| extra.iter().all(Field::is_empty))
     }
 
     #[inline(always)]
@@ -202,27 +212,21 @@ impl TableReader {
     fn take_row(&self, text: &[u8], fields: &[Field], lines: usize, parsed: &mut Parsed) -> Result<()> {
         let (layout, line) = (&self.layout, parsed.lines);
         let bad = |problem: String| Error::BadLine { line, problem };
-        let ends_in_comment = || layout.separator == Separator::Blanks && fields.get(layout.width).is_some_and(|field| text[field.start] == b'#');
-        if !(self.has_width(fields) || ends_in_comment()) || fields[layout.source].is_empty() || fields[layout.target].is_empty() {
+        let ends_in_comment = || {
+            layout.separator == Separator::Blanks
+                && fields.get(layout.width).is_some_and(|field| text[field.start] == b'#')
+        };
+        if !(self.has_width(fields) || ends_in_comment())
+            || fields[layout.source].is_empty()
+            || fields[layout.target].is_empty()
+        {
             return self.describe_bad_shape(fields).map(bad).map_or(Ok(()), Err);
         }
         if self.is_heading(text, fields) {
             return Ok(());
         }
-        for field in [fields[layout.source], fields[layout.target]] {
-            let integer = plain_integer(text, field.start, field.end);
-            if let Some(range) = layout.id_range.as_ref().filter(|range| !integer.is_some_and(|id| range.contains(&id))) {
-                let (id, first, last) = (field.string(text), range.start(), range.end());
-                return Err(bad(format!("{id:?} is not one of the declared nodes, {first} to {last}")));
-            }
-            match integer {
-                Some(id) => parsed.rows.push_integer(&self.rows, id)?,
-                None if lines > 1 && field.bytes(text).contains(&b'\n') => {
-                    return Err(bad("an id runs over several lines; look for a stray quote".into()));
-                }
-                None => parsed.rows.push_text(&self.rows, &field.bytes(text))?,
-            }
-        }
+        self.take_id(text, &fields[layout.source], lines, parsed)?;
+        self.take_id(text, &fields[layout.target], lines, parsed)?;
         if let Some(column) = layout.weight {
             let weight = parsed.weights.read(&fields[column].bytes(text), line).map_err(bad)?;
             parsed.rows.weights.push(weight);
@@ -230,9 +234,31 @@ impl TableReader {
         match &layout.direction {
             Some((column, expected)) if !fields[*column].bytes(text).eq_ignore_ascii_case(expected.as_bytes()) => {
                 let found = fields[*column].string(text);
-                Err(bad(format!("this edge is {found:?}, and earlier ones are {expected:?}; settle it with directed=True or directed=False")))
+                Err(bad(format!(
+                    "this edge is {found:?}, and earlier ones are {expected:?}; settle it with directed=True or directed=False"
+                )))
             }
             _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn take_id(&self, text: &[u8], field: &Field, lines: usize, parsed: &mut Parsed) -> Result<()> {
+        let bad = |problem: String| Err(Error::BadLine { line: parsed.lines, problem });
+        match (plain_integer(text, field.start, field.end), &self.layout.id_range) {
+            (Some(id), range) if range.as_ref().is_none_or(|range| range.contains(&id)) => {
+                parsed.rows.push_integer(&self.rows, id)
+            }
+            (_, Some(range)) => bad(format!(
+                "{:?} is not one of the declared nodes, {} to {}",
+                field.string(text),
+                range.start(),
+                range.end()
+            )),
+            _ if lines > 1 && field.bytes(text).contains(&b'\n') => {
+                bad("an id runs over several lines; look for a stray quote".into())
+            }
+            _ => parsed.rows.push_text(&self.rows, &field.bytes(text)),
         }
     }
 
@@ -241,7 +267,9 @@ impl TableReader {
     fn describe_bad_shape(&self, fields: &[Field]) -> Option<String> {
         let (filled, width) = (fields.iter().rposition(|field| !field.is_empty())? + 1, self.layout.width);
         Some(if filled > width {
-            format!("expected {width} fields, found {filled}; put quotes around ids that hold the separator, or give separator= or format=")
+            format!(
+                "expected {width} fields, found {filled}; put quotes around ids that hold the separator, or give separator= or format="
+            )
         } else if fields.len() < width {
             format!("expected {width} fields, found {}", fields.len())
         } else {

@@ -6,7 +6,9 @@
 use std::borrow::Cow;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x32};
+use fearless_simd::{Level, dispatch, i8x64};
+
+use crate::runtime::simd::set_bits;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Separator {
@@ -24,17 +26,21 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn is_empty(self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.start == self.end
     }
 
     #[inline(always)]
-    pub fn bytes(self, text: &[u8]) -> Cow<'_, [u8]> {
+    pub fn bytes<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
         let raw = &text[self.start..self.end];
-        if self.has_doubled_quotes { String::from_utf8_lossy(raw).replace("\"\"", "\"").into_bytes().into() } else { raw.into() }
+        if self.has_doubled_quotes {
+            String::from_utf8_lossy(raw).replace("\"\"", "\"").into_bytes().into()
+        } else {
+            raw.into()
+        }
     }
 
-    pub fn string(self, text: &[u8]) -> String {
+    pub fn string(&self, text: &[u8]) -> String {
         String::from_utf8_lossy(&self.bytes(text)).into_owned()
     }
 }
@@ -94,26 +100,39 @@ impl Separator {
         }
     }
 
-    /// The first separator or line break from `at`. One vector compare covers nearly any field, so the
-    /// varying lengths of ids cost no mispredicted branches.
+    /// Splits a line of under 64 bytes with no quotes or padding to remove, as nearly all lines are, by
+    /// vector compares. Returns where the next line starts.
     #[inline(always)]
-    fn find_stop<S: Simd>(self, simd: S, text: &[u8], mut at: usize) -> usize {
-        let stops = self.stops();
-        while let Some(window) = text.get(at..at + 32) {
-            let window = u8x32::from_slice(simd, window);
-            let found = (window.simd_eq(stops[0]) | window.simd_eq(stops[1]) | window.simd_eq(stops[2])).to_bitmask();
-            if found != 0 {
-                return at + found.trailing_zeros() as usize;
-            }
-            at += 32;
+    fn split_plain<S: Simd>(self, simd: S, text: &[u8], at: usize, fields: &mut Vec<Field>) -> Option<usize> {
+        let window = i8x64::from_slice(simd, bytemuck::cast_slice(text.get(at..at + 64)?));
+        let [line_break, separator, other_separator] = self.stops().map(|byte| byte as i8);
+        let breaks = window.simd_eq(line_break).to_bitmask();
+        let line = breaks.checked_sub(1)? ^ breaks;
+        let stops = ((window.simd_eq(separator) | window.simd_eq(other_separator)).to_bitmask() | breaks) & line;
+        let field_edges = stops << 1 | stops >> 1 | 1;
+        // Blanks, quotes and, being negative, the bytes of a no-break space.
+        if window.simd_le(b'"' as i8).to_bitmask() & field_edges & line != 0 {
+            return None;
         }
-        at + text[at..].iter().position(|byte| stops.contains(byte)).expect("the text ends with a line break")
+        let mut start = at;
+        for stop in set_bits(stops) {
+            fields.push(Field { start, end: at + stop, has_doubled_quotes: false });
+            start = at + stop + 1;
+        }
+        Some(at + breaks.trailing_zeros() as usize + 1)
     }
 
     /// Reads the record at `at` into `fields`. `text` ends with a line break.
     #[inline(always)]
-    pub fn split<S: Simd>(self, simd: S, text: &[u8], mut at: usize, fields: &mut Vec<Field>) -> Split {
+    pub fn split<S: Simd>(self, simd: S, text: &[u8], at: usize, fields: &mut Vec<Field>) -> Split {
         fields.clear();
+        match self.split_plain(simd, text, at, fields) {
+            Some(next) => Split::Record { next, lines: 1 },
+            None => self.split_any(text, at, fields),
+        }
+    }
+
+    fn split_any(self, text: &[u8], mut at: usize, fields: &mut Vec<Field>) -> Split {
         let mut lines = 1;
         loop {
             let start = self.skip_padding(text, at);
@@ -132,7 +151,8 @@ impl Separator {
             let (field, stop) = if let Some(quoted) = quoted {
                 quoted
             } else {
-                let stop = self.find_stop(simd, text, start);
+                let [a, b, c] = self.stops();
+                let stop = start + memchr::memchr3(a, b, c, &text[start..]).expect("the text ends with a line break");
                 (Field { start, end: self.trim_end(text, start, stop), has_doubled_quotes: false }, stop)
             };
             let only_trailing_blanks = self == Self::Blanks && stop == start;

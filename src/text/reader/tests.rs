@@ -35,7 +35,8 @@ fn read(task: &Task, text: &str, separator: Separator, step: usize) -> Result<Ve
             ids.iter().map(i64::to_string).collect()
         }
         Ids::Text { bytes, offsets } => {
-            let names: Vec<_> = offsets.windows(2).map(|at| String::from_utf8(bytes[at[0]..at[1]].to_vec()).unwrap()).collect();
+            let names: Vec<_> =
+                offsets.windows(2).map(|at| String::from_utf8(bytes[at[0]..at[1]].to_vec()).unwrap()).collect();
             assert!(names.is_sorted_by(|a, b| a < b));
             names
         }
@@ -57,7 +58,9 @@ fn separators() -> impl Strategy<Value = (Separator, &'static str)> {
 fn tables() -> impl Strategy<Value = Vec<(Row, String, bool)>> {
     let integer = || prop_oneof![(0..30_i64), (0..200_000_000_i64), any::<i64>()].prop_map(|id| id.to_string());
     let any_id = || prop_oneof![integer(), "[-+]?[0-9]{1,21}", "[ab#é世 ,;\t\"]{1,40}"];
-    let rows = |id: BoxedStrategy<String>| prop::collection::vec(((id.clone(), id, 0.0..1e9), "[x\n\",#]{0,9}", any::<bool>()), 0..25);
+    let rows = |id: BoxedStrategy<String>| {
+        prop::collection::vec(((id.clone(), id, 0.0..1e9), "[x\n\",#]{0,9}", any::<bool>()), 0..25)
+    };
     prop_oneof![rows(integer().boxed()), rows(any_id().boxed())]
 }
 
