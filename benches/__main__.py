@@ -16,7 +16,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="a folder of real graphs; without it, graphs are generated")
     parser.add_argument("--inputs", help="comma-separated names of inputs, in place of the job's own")
     parser.add_argument("--threads", type=int, help="for every tool; by default, every CPU")
-    parser.add_argument("--simd", default="auto", help="comma-separated instruction sets for graphmetry, such as avx512,avx2")
+    parser.add_argument(
+        "--simd", default="auto", help="comma-separated instruction sets for graphmetry, such as avx512,avx2"
+    )
     parser.add_argument("--patience", type=float, default=300, help="the seconds after which a peer is stopped")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.jobs if name not in JOBS]:
@@ -31,7 +33,11 @@ def main() -> None:
     settings = Settings(arguments.data, arguments.threads, arguments.simd.split(","), arguments.patience)
     for name in arguments.jobs or JOBS:
         job = JOBS[name]
-        report(job, arguments.inputs.split(",") if arguments.inputs else job.real if arguments.data else job.generated, settings)
+        report(
+            job,
+            arguments.inputs.split(",") if arguments.inputs else job.real if arguments.data else job.generated,
+            settings,
+        )
 
 
 if __name__ == "__main__":

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 import graphmetry as gm
+import numpy as np
 
 from .harness import OURS, Job, Prepared
 from .inputs import Input
@@ -36,7 +35,9 @@ def networkit_betweenness(source: Input) -> Prepared:
     from networkit.centrality import Betweenness
 
     graph = source.networkit()
-    return Prepared(lambda: Betweenness(graph).run().scores(), lambda scores: np.array(scores) / (1 if graph.isDirected() else 2))
+    return Prepared(
+        lambda: Betweenness(graph).run().scores(), lambda scores: np.array(scores) / (1 if graph.isDirected() else 2)
+    )
 
 
 def rustworkx_betweenness(source: Input) -> Prepared:
@@ -57,7 +58,9 @@ def rustworkx_closeness(source: Input) -> Prepared:
 
     graph = source.rustworkx()
     if source.has("weighted"):  # it takes weights for strengths
-        return Prepared(partial(rx.newman_weighted_closeness_centrality, graph, weight_fn=lambda length: 1 / length), by_node)
+        return Prepared(
+            partial(rx.newman_weighted_closeness_centrality, graph, weight_fn=lambda length: 1 / length), by_node
+        )
     return Prepared(partial(rx.closeness_centrality, graph), by_node)
 
 
@@ -133,7 +136,11 @@ JOBS = [
     ),
     *path_jobs(
         "closeness",
-        {OURS: partial(ours_by_paths, gm.closeness_centrality), "NetworKit": networkit_closeness, "rustworkx": rustworkx_closeness},
+        {
+            OURS: partial(ours_by_paths, gm.closeness_centrality),
+            "NetworKit": networkit_closeness,
+            "rustworkx": rustworkx_closeness,
+        },
     ),
     light_job("clustering", gm.clustering_coefficient, NetworKit=networkit_clustering, igraph=igraph_clustering),
     light_job("pagerank", gm.pagerank, igraph=igraph_pagerank, NetworKit=networkit_pagerank),

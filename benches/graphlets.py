@@ -2,9 +2,8 @@
 
 from functools import partial
 
-import numpy as np
-
 import graphmetry as gm
+import numpy as np
 
 from .harness import OURS, Job, Prepared, equal
 from .inputs import Input
@@ -29,11 +28,19 @@ def fglt(source: Input) -> Prepared:
 
     # FGLT's columns, in the order of ours.
     order = [1, 2, 3, 4, 5, 6, 7, 8, 12, 9, 10, 11, 13, 14, 15]
-    return Prepared(partial(compute, scipy.sparse.csc_matrix(source.graph.adjacency())), lambda table: table.to_numpy()[:, order])
+    return Prepared(
+        partial(compute, scipy.sparse.csc_matrix(source.graph.adjacency())), lambda table: table.to_numpy()[:, order]
+    )
 
 
 JOBS = [
-    Job("orbits5", ["PPI", "ca-AstroPh", "email-Enron"], ["social-10000", "mesh-100000"], {OURS: partial(ours, 5), "EVOKE": partial(evoke, 5)}, equal),
+    Job(
+        "orbits5",
+        ["PPI", "ca-AstroPh", "email-Enron"],
+        ["social-10000", "mesh-100000"],
+        {OURS: partial(ours, 5), "EVOKE": partial(evoke, 5)},
+        equal,
+    ),
     Job(
         "orbits4",
         ["ca-AstroPh", "musae_github", "web_cnr-2000"],

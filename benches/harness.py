@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import multiprocessing
+import os
 import re
 import statistics
 import time
@@ -85,6 +86,7 @@ def timed(call: Callable[[], Any]) -> Measurement:
 def _measure_here(tool: Callable[[Input], Prepared], source: Input, config: dict[str, Any], pipe: Connection) -> None:
     import graphmetry as gm
 
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # some peers print their own timings
     gm.config(progress=False, **config)
     prepared = tool(source)
     pipe.send("ready")
@@ -98,7 +100,9 @@ def _measure_here(tool: Callable[[Input], Prepared], source: Input, config: dict
     pipe.send(best)
 
 
-def measure(tool: Callable[[Input], Prepared], source: Input, patience: float | None, **config: Any) -> Measurement | str:
+def measure(
+    tool: Callable[[Input], Prepared], source: Input, patience: float | None, **config: Any
+) -> Measurement | str:
     """The measurement, or why there is none."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -142,7 +146,14 @@ def report(job: Job, inputs: Sequence[str], settings: Settings) -> None:
         for level, result in ours.items():
             if peer_seconds:
                 ratios[level].append(min(peer_seconds) / result.seconds)
-            _print(f"{OURS} ({level})", result, f"{ratios[level][-1]:.1f}x the fastest peer" if peer_seconds else "unchecked: no peer finished")
+            _print(
+                f"{OURS} ({level})",
+                result,
+                f"{ratios[level][-1]:.1f}x the fastest peer" if peer_seconds else "unchecked: no peer finished",
+            )
     for level, values in ratios.items():
         if values:
-            print(f"{job.name} ({level}): {statistics.geometric_mean(values):.1f}x over {len(values)} inputs, at least {min(values):.1f}x\n")
+            print(
+                f"{job.name} ({level}): {statistics.geometric_mean(values):.1f}x over {len(values)} "
+                f"inputs, at least {min(values):.1f}x\n"
+            )

@@ -11,9 +11,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import graphmetry as gm
+import numpy as np
 
 CACHE = Path(tempfile.gettempdir()) / "graphmetry-benches"
 

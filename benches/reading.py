@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import graphmetry as gm
+import numpy as np
 
 from .harness import OURS, Job, Prepared, equal
 from .inputs import Input, cached, power_law

@@ -45,7 +45,10 @@ def as_graph(data: GraphLike, **options: Any) -> Graph:
 def _edge_list(data: Any, options: dict[str, Any], nodes: Any) -> EdgeList:
     def only(*names: str) -> dict[str, Any]:
         if unknown := [name for name in options if name not in names]:
-            raise TypeError(f"{unknown[0]}= does not apply to a {type(data).__name__}; it takes {', '.join([*names, *_BUILD_OPTIONS])}")
+            raise TypeError(
+                f"{unknown[0]}= does not apply to a {type(data).__name__}; "
+                f"it takes {', '.join([*names, *_BUILD_OPTIONS])}"
+            )
         return options
 
     libraries = library_of(data)
@@ -66,9 +69,15 @@ def _edge_list(data: Any, options: dict[str, Any], nodes: Any) -> EdgeList:
         return from_table(data, **only("source", "target", "weight"))
     if (convert := find_converter(data)) is not None:
         return convert(data, **only("weight", "node_label", "edge_label"))
-    if isinstance(data, Iterable) and not isinstance(data, bytes) and ("networkx" in libraries or not isinstance(data, Mapping)):
+    if (
+        isinstance(data, Iterable)
+        and not isinstance(data, bytes)
+        and ("networkx" in libraries or not isinstance(data, Mapping))
+    ):
         return from_pairs(data, **only("weight"))
-    raise TypeError(f"cannot make a graph from a {type(data).__name__}; see help(graphmetry.as_graph) for what it takes")
+    raise TypeError(
+        f"cannot make a graph from a {type(data).__name__}; see help(graphmetry.as_graph) for what it takes"
+    )
 
 
 def as_undirected(data: GraphLike, function: str) -> Graph:

@@ -67,7 +67,9 @@ FEATURES: dict[str, Callable[[_Job], Array | dict[str, Array]]] = {
     "component": lambda job: centrality.connected_components(job.graph),
     "pagerank": lambda job: centrality.pagerank(job.graph),
     "eigenvector": lambda job: centrality.eigenvector_centrality(job.undirected),
-    "betweenness": lambda job: paths.betweenness_centrality(job.graph, distance=job.distance, samples=job.samples, seed=job.seed),
+    "betweenness": lambda job: paths.betweenness_centrality(
+        job.graph, distance=job.distance, samples=job.samples, seed=job.seed
+    ),
     "closeness": lambda job: job.closeness_and_harmonic[0],
     "harmonic": lambda job: job.closeness_and_harmonic[1],
     "orbits4": lambda job: job.orbit_columns(4),

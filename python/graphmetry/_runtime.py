@@ -93,9 +93,18 @@ class ProgressBar:
 
             self.close()
             self._stage = (stage, total)
-            shape = "{l_bar}{bar}| {elapsed} elapsed, {remaining} left" if total else "{desc}: {n_fmt}{unit} [{elapsed}]"
+            shape = (
+                "{l_bar}{bar}| {elapsed} elapsed, {remaining} left" if total else "{desc}: {n_fmt}{unit} [{elapsed}]"
+            )
             self._bar = tqdm(
-                desc=stage, total=total or None, initial=done, bar_format=shape, unit=unit, smoothing=0, miniters=0, leave=False
+                desc=stage,
+                total=total or None,
+                initial=done,
+                bar_format=shape,
+                unit=unit,
+                smoothing=0,
+                miniters=0,
+                leave=False,
             )
         self._bar.update((min(done, total) if total else done) - self._bar.n)
 

@@ -80,11 +80,11 @@ pub fn run<T: Send>(py: Python<'_>, steps: usize, job: impl FnOnce(&Task) -> Res
 }
 
 /// [`run`], for a job that makes one array.
-pub fn run_array<'py, T: Element>(
-    py: Python<'py>,
+pub fn run_array<T: Element>(
+    py: Python<'_>,
     steps: usize,
     job: impl FnOnce(&Task) -> Result<Vec<T>> + Send,
-) -> PyResult<Array<'py, T>> {
+) -> PyResult<Array<'_, T>> {
     Ok(run(py, steps, job)?.into_pyarray(py))
 }
 

@@ -219,7 +219,7 @@ impl PathDag {
             for &link in &self.links[first_link..num_links] {
                 let (lanes, ready) = (metric.arrive(simd, link), &mut ready[link.node as usize]);
                 ready_nodes[num_ready] = link.node;
-                num_ready += usize::from((*ready == 0) & (lanes != 0));
+                num_ready += usize::from(*ready == 0) & usize::from(lanes != 0);
                 *ready |= lanes;
             }
         }

@@ -44,7 +44,7 @@ pub fn diamonds_and_cliques(task: &Task, counts: Counts) -> Result<Vec<[i64; 2]>
         }
         // A clique has three edges among the members, and two of them at each member.
         let mut add = |node: usize, diamonds: i64, cliques: i64| {
-            totals[node] = [totals[node][0] + diamonds, totals[node][1] + cliques]
+            totals[node] = [totals[node][0] + diamonds, totals[node][1] + cliques];
         };
         add(lowest, own[0], own[1] / 3);
         for (&node, credit) in counts.ranked.higher(lowest).iter().zip(credits) {

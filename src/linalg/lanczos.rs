@@ -11,10 +11,10 @@ use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
 
 /// The residual to aim for and the one to accept, relative to the eigenvalue.
-const TARGET: f64 = 1e-13;
+const TARGET: f64 = 1e-12;
 const ACCEPTED: f64 = 1e-11;
 const RESTARTS: usize = 8;
-/// The basis vectors to store: as many as fit in 32 MB, and at least 8.
+/// The basis vectors to store: as many as fit in 32 MB, and at least 16.
 const STORED_ENTRIES: usize = 4 << 20;
 
 struct Recurrence<'a> {
@@ -91,7 +91,7 @@ fn improve(mut recurrence: Recurrence, first_step: (f64, f64)) -> Result<Vec<f64
     let (mut diagonal, mut off_diagonal) = (vec![first_step.0], vec![first_step.1]);
     let (mut value, mut next_check) = (0.0, 8);
     let coefficients = loop {
-        if stored.len() < (STORED_ENTRIES / num_nodes).max(8) {
+        if stored.len() < (STORED_ENTRIES / num_nodes).max(16) {
             stored.push(buffer::copy(&recurrence.current)?);
         }
         let (entry, coupling) = recurrence.step(off_diagonal[diagonal.len() - 1])?;

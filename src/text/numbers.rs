@@ -78,8 +78,11 @@ impl WeightReader {
                 Some(weight)
             }
             (None, Some(mark)) => parse_with_mark(field, mark),
-            (None, None) if field.contains(&b'.') => None,
-            (None, None) => parse_with_mark(field, b',').inspect(|_| self.note(1, field, line)),
+            (None, None) => {
+                // With both marks, the last is the decimal one.
+                let mark = usize::from(field.iter().rfind(|byte| MARKS.contains(byte)) == Some(&b','));
+                parse_with_mark(field, MARKS[mark]).inspect(|_| self.note(mark, field, line))
+            }
         };
         weight.filter(|weight| (0.0..f64::INFINITY).contains(weight)).ok_or_else(|| describe_bad_weight(field, weight))
     }
@@ -113,8 +116,8 @@ impl WeightReader {
                 Some((later.0, format!("{problem}; {REMEDY}")))
             }
             (None, first) => {
-                let doubtful = (0..2).filter(|&mark| !self.proven[mark] && MARKS[mark] != customary);
-                let (line, field) = doubtful.filter_map(|mark| first[mark].as_ref()).next()?;
+                let mut doubtful = (0..2).filter(|&mark| !self.proven[mark] && MARKS[mark] != customary);
+                let (line, field) = doubtful.find_map(|mark| first[mark].as_ref())?;
                 Some((*line, format!("the weight {field} may be a decimal or have grouped thousands; {REMEDY}")))
             }
         }

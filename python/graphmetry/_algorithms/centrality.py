@@ -21,7 +21,7 @@ def degree(g: GraphLike, *, direction: str = "all", weighted: bool = False) -> A
     """
     core = as_graph(g)._core
     if one_of("direction", direction, ("all", "in", "out")) == "all" and core.directed:
-        return _core.strengths(core, True, bool(weighted)) + _core.strengths(core, False, bool(weighted))  # type: ignore[no-any-return]
+        return _core.strengths(core, True, bool(weighted)) + _core.strengths(core, False, bool(weighted))
     return _core.strengths(core, direction == "in", bool(weighted))
 
 
@@ -35,7 +35,7 @@ def triangles(g: GraphLike) -> Integers:
 
 
 def clustering_from(triangles: Array, degrees: Array) -> Floats:
-    return 2.0 * triangles / np.maximum(degrees * (degrees - 1), 1)
+    return np.asarray(2.0 * triangles / np.maximum(degrees * (degrees - 1), 1))
 
 
 def clustering_coefficient(g: GraphLike) -> Floats:
@@ -103,7 +103,11 @@ def pagerank(g: GraphLike, *, damping: float = 0.85, personalization: Any = None
     graph, restart = as_graph(g), None
     if personalization is not None:
         given = graph._per_node(personalization, "personalization", default=0)
-        if given.ndim != 1 or given.dtype == object or not (np.isfinite(given).all() and (given >= 0).all() and given.any()):
+        if (
+            given.ndim != 1
+            or given.dtype == object
+            or not (np.isfinite(given).all() and (given >= 0).all() and given.any())
+        ):
             raise ValueError("personalization must be finite numbers of at least 0, and not all 0")
         restart = given.astype(np.float64) / given.max()
         restart /= restart.sum()

@@ -38,7 +38,9 @@ def distances(g: GraphLike, sources: Any = None, *, distance: str | None = None)
     """
     graph = as_graph(g)
     positions = np.arange(graph.num_nodes, dtype=np.uint32) if sources is None else graph._positions(sources, "sources")
-    return _core.distances(graph._core, positions, check_distance(graph, distance)).reshape(len(positions), graph.num_nodes)
+    return _core.distances(graph._core, positions, check_distance(graph, distance)).reshape(
+        len(positions), graph.num_nodes
+    )
 
 
 def ego_graph(g: GraphLike, node: Any, *, radius: int = 1) -> Graph:
@@ -53,7 +55,12 @@ def ego_graph(g: GraphLike, node: Any, *, radius: int = 1) -> Graph:
 
 
 def betweenness_centrality(
-    g: GraphLike, *, normalized: bool = True, distance: str | None = None, samples: int | None = None, seed: int | None = None
+    g: GraphLike,
+    *,
+    normalized: bool = True,
+    distance: str | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
 ) -> Floats:
     """For each node, the share of shortest paths that pass through it, summed over pairs of other nodes (Freeman 1977).
 
@@ -64,15 +71,21 @@ def betweenness_centrality(
     array([0., 1., 0.])
     """
     graph = as_graph(g)
-    return _core.betweenness(graph._core, check_distance(graph, distance), check_sample(samples, seed), bool(normalized))
+    return _core.betweenness(
+        graph._core, check_distance(graph, distance), check_sample(samples, seed), bool(normalized)
+    )
 
 
 def closeness_and_harmonic(graph: Graph, distance: str | None, samples: int | None, seed: int | None) -> Floats:
     """Both measures, as two rows."""
-    return _core.closeness_and_harmonic(graph._core, check_distance(graph, distance), check_sample(samples, seed)).reshape(2, -1)
+    return _core.closeness_and_harmonic(
+        graph._core, check_distance(graph, distance), check_sample(samples, seed)
+    ).reshape(2, -1)
 
 
-def closeness_centrality(g: GraphLike, *, distance: str | None = None, samples: int | None = None, seed: int | None = None) -> Floats:
+def closeness_centrality(
+    g: GraphLike, *, distance: str | None = None, samples: int | None = None, seed: int | None = None
+) -> Floats:
     """One over the mean distance from the nodes that reach each node, times their share of all others; 0 if none does.
 
     The scaling is Wasserman and Faust's (1994). `samples` estimates both factors from that many distinct sources.
@@ -83,7 +96,9 @@ def closeness_centrality(g: GraphLike, *, distance: str | None = None, samples: 
     return closeness_and_harmonic(as_graph(g), distance, samples, seed)[0].copy()  # type: ignore[no-any-return]
 
 
-def harmonic_centrality(g: GraphLike, *, distance: str | None = None, samples: int | None = None, seed: int | None = None) -> Floats:
+def harmonic_centrality(
+    g: GraphLike, *, distance: str | None = None, samples: int | None = None, seed: int | None = None
+) -> Floats:
     """The sum of one over the distance from every other node.
 
     `samples` gives an unbiased estimate from that many distinct sources.

@@ -13,9 +13,17 @@ from .shared import Input, graph_input, output_option, seed_option
 
 
 @click.command()
-@click.option("--features", "names", default="default", metavar="NAMES", help=f"Comma-separated: default, all, {', '.join(FEATURES)}.")
+@click.option(
+    "--features",
+    "names",
+    default="default",
+    metavar="NAMES",
+    help=f"Comma-separated: default, all, {', '.join(FEATURES)}.",
+)
 @output_option(", ".join(TABLE_ENDINGS))
-@click.option("--distance", type=click.Choice(DISTANCES), help="The length of an edge in path measures.  [default: one hop]")
+@click.option(
+    "--distance", type=click.Choice(DISTANCES), help="The length of an edge in path measures.  [default: one hop]"
+)
 @click.option("--samples", type=click.IntRange(min=1), metavar="N", help="Estimate path measures from N sources.")
 @click.option("--dtype", type=click.Choice(["int64", "float64"]), default="int64", help="The type of orbit counts.")
 @seed_option

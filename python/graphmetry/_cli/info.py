@@ -19,7 +19,11 @@ def _describe(graph: Graph) -> dict[str, str]:
     facts["repeats merged"] = str(cleaning.repeats)
     if cleaning.weak:
         facts["weak edges dropped"] = str(cleaning.weak)
-    facts["ids"] = f"{'text' if graph.nodes.dtype == object else 'integers'}, such as {show_some(graph.nodes[:3])}" if graph.num_nodes else "none"
+    facts["ids"] = (
+        f"{'text' if graph.nodes.dtype == object else 'integers'}, such as {show_some(graph.nodes[:3])}"
+        if graph.num_nodes
+        else "none"
+    )
     facts["nodes"] = str(graph.num_nodes)
     facts["edges"] = str(graph.num_edges)
     facts["isolated nodes"] = str(np.count_nonzero(degrees == 0))

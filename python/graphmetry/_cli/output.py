@@ -44,7 +44,9 @@ def check_output(path: Path | None, endings: Collection[str], inputs: Iterable[P
         draft.touch(exist_ok=False)
         draft.unlink()
     except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror if path.parent.exists() else 'its folder does not exist'}") from None
+        raise ValueError(
+            f"cannot write {path}: {error.strerror if path.parent.exists() else 'its folder does not exist'}"
+        ) from None
 
 
 @contextmanager
@@ -94,7 +96,9 @@ def _write_text(table: Any, file: BinaryIO, separator: str) -> None:
     import pyarrow.csv
 
     header = io.StringIO()
-    csv.writer(header, delimiter=separator, lineterminator="\n").writerow(_inert(pa.array(table.column_names)).to_pylist())
+    csv.writer(header, delimiter=separator, lineterminator="\n").writerow(
+        _inert(pa.array(table.column_names)).to_pylist()
+    )
     file.write(header.getvalue().encode())
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
     for piece in _pieces(table):
@@ -117,7 +121,8 @@ def _preview(table: Any) -> None:
         text = f"{value:.4g}" if isinstance(value, float) else str(value)
         return text[:40] if text.isprintable() else repr(text)[:40]
 
-    room, shown = shutil.get_terminal_size().columns, []
+    room = shutil.get_terminal_size().columns
+    shown: list[list[str]] = []
     for name in table.column_names:
         cells = [cell(value) for value in [name, *table[name][:_PREVIEW_ROWS].to_pylist()]]
         width = max(map(len, cells))
@@ -126,7 +131,9 @@ def _preview(table: Any) -> None:
         shown.append([text.rjust(width) for text in cells])
     for row in zip(*shown, strict=True):
         click.echo("  ".join(row))
-    click.echo(f"{plural(table.num_rows, 'row')} and {plural(table.num_columns, 'column')} in all; write them with -o FILE")
+    click.echo(
+        f"{plural(table.num_rows, 'row')} and {plural(table.num_columns, 'column')} in all; write them with -o FILE"
+    )
 
 
 def write_table(table: Any, path: Path | None) -> None:

@@ -18,15 +18,27 @@ from .._read.source import open_source
 
 Command = Callable[..., None]
 
-_SWITCHES = {"directed": ("--directed", "--undirected"), "header": ("--header", "--no-header"), "comments": ("--comments", "--no-comments")}
-_FLAGS = "source|target|weight|nodes|duplicates|min_weight|encoding|separator|decimal|format|distance|dtype|samples|seed"
+_SWITCHES = {
+    "directed": ("--directed", "--undirected"),
+    "header": ("--header", "--no-header"),
+    "comments": ("--comments", "--no-comments"),
+}
+_FLAGS = (
+    "source|target|weight|nodes|duplicates|min_weight|encoding|separator|decimal|format|distance|dtype|samples|seed"
+)
 
 
 def in_flags(message: str) -> str:
     """Rewords the Python options that a message names, such as `weight=False`, as flags."""
-    message = re.sub(rf"\b({'|'.join(_SWITCHES)})=(True|False)", lambda match: _SWITCHES[match[1]][match[2] == "False"], message)
+    message = re.sub(
+        rf"\b({'|'.join(_SWITCHES)})=(True|False)", lambda match: _SWITCHES[match[1]][match[2] == "False"], message
+    )
     message = message.replace("weight=False", "--no-weight").replace("pass g.to_undirected()", "use --undirected")
-    return re.sub(rf"(?<= )({_FLAGS})=(?=(\S?))", lambda match: f"--{match[1].replace('_', '-')}" + " " * (match[2] not in ",;"), f" {message}")[1:]
+    return re.sub(
+        rf"(?<= )({_FLAGS})=(?=(\S?))",
+        lambda match: f"--{match[1].replace('_', '-')}" + " " * (match[2] not in ",;"),
+        f" {message}",
+    )[1:]
 
 
 def tell(message: str) -> None:
@@ -51,7 +63,9 @@ class Program(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:
-            raise click.ClickException(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from None
         except (ValueError, TypeError, OverflowError, MemoryError, ConvergenceError) as error:
             raise click.ClickException(in_flags(str(error)) or "out of memory") from None
         finally:
@@ -87,7 +101,9 @@ def _with_nodes(graph: Graph, path: Path, encoding: str | None) -> Graph:
     ends = graph.edges()
     if nodes.dtype == object and ends.dtype != object:
         ends = ends.astype(str)
-    placed = Graph.from_edges(ends[:, 0], ends[:, 1], weights=graph.weights, nodes=id_array(nodes), directed=graph.directed)
+    placed = Graph.from_edges(
+        ends[:, 0], ends[:, 1], weights=graph.weights, nodes=id_array(nodes), directed=graph.directed
+    )
     placed._cleaning, placed._reading = graph._cleaning, graph._reading
     return placed
 
@@ -101,7 +117,9 @@ def running(command: Command) -> Command:
     """Adds `--threads` and `--progress`."""
 
     @options(
-        click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Worker threads.  [default: every CPU]"),
+        click.option(
+            "--threads", type=click.IntRange(min=1), metavar="N", help="Worker threads.  [default: every CPU]"
+        ),
         click.option("--progress/--no-progress", default=None, help="Show progress bars.  [default: on a terminal]"),
     )
     @functools.wraps(command)
@@ -112,7 +130,20 @@ def running(command: Command) -> Command:
     return run  # type: ignore[no-any-return]
 
 
-_READ_OPTIONS = ("format", "directed", "source", "target", "weight", "duplicates", "min_weight", "encoding", "separator", "header", "decimal", "comments")
+_READ_OPTIONS = (
+    "format",
+    "directed",
+    "source",
+    "target",
+    "weight",
+    "duplicates",
+    "min_weight",
+    "encoding",
+    "separator",
+    "header",
+    "decimal",
+    "comments",
+)
 
 
 def graph_input(command: Command) -> Command:
@@ -121,19 +152,31 @@ def graph_input(command: Command) -> Command:
     @options(
         click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path)),
         click.option("--format", metavar="NAME", help="The format, if its ending and first lines do not tell."),
-        click.option("--directed/--undirected", default=None, help="Read rows as arcs, or as edges.  [default: as the file says]"),
+        click.option(
+            "--directed/--undirected", default=None, help="Read rows as arcs, or as edges.  [default: as the file says]"
+        ),
         click.option("--source", metavar="COLUMN", help="The heading or 0-based position of the sources."),
         click.option("--target", metavar="COLUMN", help="The same for the targets."),
         click.option("--weight", metavar="COLUMN", help="The same for the weights."),
         click.option("--no-weight", is_flag=True, help="Read no weights."),
-        click.option("--nodes", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="One id a line: fixes the order and adds isolated nodes."),
-        click.option("--duplicates", type=click.Choice(DUPLICATE_RULES), help="How to combine the weights of a repeated pair."),
+        click.option(
+            "--nodes",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="One id a line: fixes the order and adds isolated nodes.",
+        ),
+        click.option(
+            "--duplicates", type=click.Choice(DUPLICATE_RULES), help="How to combine the weights of a repeated pair."
+        ),
         click.option("--min-weight", type=float, help="Drop weaker edges."),
-        click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8, or as a byte-order mark says]"),
+        click.option(
+            "--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8, or as a byte-order mark says]"
+        ),
         click.option("--separator", metavar="CHARACTER", help="One character, or tab or spaces."),
         click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
         click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of the weights."),
-        click.option("--comments/--no-comments", default=None, help="Whether lines that start with # or % are comments."),
+        click.option(
+            "--comments/--no-comments", default=None, help="Whether lines that start with # or % are comments."
+        ),
     )
     @running
     @functools.wraps(command)
@@ -148,8 +191,12 @@ def graph_input(command: Command) -> Command:
     return run  # type: ignore[no-any-return]
 
 
-seed_option = click.option("--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes random choices repeatable.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Makes random choices repeatable."
+)
 
 
 def output_option(endings: str) -> Callable[[Any], Any]:
-    return click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help=f"Where to write: {endings}.")
+    return click.option(
+        "-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help=f"Where to write: {endings}."
+    )

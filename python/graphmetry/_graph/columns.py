@@ -85,7 +85,9 @@ def _whole_floats(values: Array, role: str) -> Array:
     is_exact = (np.abs(values) < 2.0 ** (np.finfo(values.dtype).nmant + 1)) & (values == np.floor(values))
     if not is_exact.all():
         row = _first(~is_exact)
-        problem = "is missing" if np.isnan(values[row]) else f"{values[row]} is not an exact integer; use integer or text ids"
+        problem = (
+            "is missing" if np.isnan(values[row]) else f"{values[row]} is not an exact integer; use integer or text ids"
+        )
         raise BadRowError(row, f"the {role} id {problem}")
     return values.astype(np.int64)
 
@@ -100,7 +102,7 @@ def weight_column(values: Any) -> Floats:
         raise TypeError(f"weights must be real numbers, not {values.dtype}")
     items = values if isinstance(values, np.ndarray) else as_list(values, "weights")
     try:
-        weights = np.require(np.asarray(items, dtype=np.float64), requirements="CA")
+        weights = np.require(np.asarray(items, dtype=np.float64), requirements=["C", "A"])
     except (TypeError, ValueError, OverflowError):
         weights = np.array([_float_or_nan(item) for item in items])
     if weights.ndim != 1:
@@ -170,7 +172,9 @@ class ColumnReader:
                 if (is_empty := offsets[1:] == offsets[:-1]).any():
                     raise BadRowError(start + _first(is_empty), f"the {role} id is missing")
                 buffers.append((np.require(offsets, requirements="A"), np.frombuffer(column.buffers()[2], np.uint8)))
-            self._rows.add_text(buffers[0], buffers[1], None if weights is None else weights[start : start + len(batch)])
+            self._rows.add_text(
+                buffers[0], buffers[1], None if weights is None else weights[start : start + len(batch)]
+            )
             start += len(batch)
 
     def finish(self) -> tuple[Array, _core.EdgeRows]:

@@ -43,7 +43,10 @@ class Reading:
 def warn_of_unused_numbers(names: Sequence[Any]) -> None:
     """For a graph that came out unweighted by default, though `names` could have been its weights."""
     if names:
-        warn(f"read as unweighted, leaving {show_some(names, 5)} unused; choose one with weight=, or none with weight=False")
+        warn(
+            f"read as unweighted, leaving {show_some(names, 5)} unused; choose one with weight=, "
+            "or none with weight=False"
+        )
 
 
 @dataclass
@@ -63,13 +66,22 @@ class EdgeList:
 
     @classmethod
     def from_columns(cls, sources: Any, targets: Any, weights: Any = None) -> "EdgeList":
-        reader = ColumnReader(weighted=weights is not None, expected_rows=len(sources) if hasattr(sources, "__len__") else 0)
+        reader = ColumnReader(
+            weighted=weights is not None, expected_rows=len(sources) if hasattr(sources, "__len__") else 0
+        )
         reader.add(sources, targets, weights)
         return cls(*reader.finish())
 
     @classmethod
     def from_positions(
-        cls, nodes: Array, sources: Any, targets: Any, weights: Any = None, *, locate: Callable[[int], str] | None = None, **facts: Any
+        cls,
+        nodes: Array,
+        sources: Any,
+        targets: Any,
+        weights: Any = None,
+        *,
+        locate: Callable[[int], str] | None = None,
+        **facts: Any,
     ) -> "EdgeList":
         """`locate` words the place of a row with a bad weight; by default, as the edge's two ids."""
         ends = [np.asarray(end, dtype=np.uint32) for end in (sources, targets)]
@@ -93,10 +105,14 @@ class EdgeList:
             self.node_labels = self.node_labels[np.argsort(positions)]
         self.nodes = nodes
 
-    def build(self, directed: bool | None, duplicates: str | None, min_weight: float | None) -> tuple[_core.Graph, Cleaning]:
+    def build(
+        self, directed: bool | None, duplicates: str | None, min_weight: float | None
+    ) -> tuple[_core.Graph, Cleaning]:
         """Uses up the rows."""
         check_build_options(directed, duplicates, min_weight)
-        as_arcs = self.undirected_if_symmetric or (self.directed is not False and bool(self.directed if directed is None else directed))
+        as_arcs = self.undirected_if_symmetric or (
+            self.directed is not False and bool(self.directed if directed is None else directed)
+        )
         core, cleaning = self._build(self.rows, as_arcs, duplicates, min_weight)
         if min_weight is not None and not core.weighted:
             raise ValueError("min_weight needs weights, and this graph has none; name their column with weight=")
@@ -107,11 +123,15 @@ class EdgeList:
                 return undirected, cleaning._replace(repeats=cleaning.repeats // 2, weak=cleaning.weak // 2)
             if directed is False:
                 ends = core.edge_ends()
-                rows = _core.EdgeRows(core.num_nodes, ends[0::2], ends[1::2], core.edge_weights() if core.weighted else None)
+                rows = _core.EdgeRows(
+                    core.num_nodes, ends[0::2], ends[1::2], core.edge_weights() if core.weighted else None
+                )
                 return self._build(rows, False, duplicates, None)[0], cleaning
         return core, cleaning
 
-    def _build(self, rows: _core.EdgeRows, directed: bool, rule: str | None, min_weight: float | None) -> tuple[_core.Graph, Cleaning]:
+    def _build(
+        self, rows: _core.EdgeRows, directed: bool, rule: str | None, min_weight: float | None
+    ) -> tuple[_core.Graph, Cleaning]:
         try:
             core, counts = rows.build(directed, rule, min_weight or 0.0)
         except _core.RepeatedPairError as error:

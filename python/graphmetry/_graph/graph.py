@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import _core
 from .._arguments import plural, show, show_some
+from .._core import Graph as CoreGraph
 from .._types import Array, Floats, Integers, Positions
 from .edge_list import Cleaning, EdgeList, Reading
 from .ids import IdIndex, id_array, to_arrow
@@ -32,9 +33,18 @@ class Graph:
 
     # Pickles name the class by this, so they outlive any change of the private layout.
     __module__ = "graphmetry"
-    __slots__ = ("_cleaning", "_core", "_edge_labels", "_id_index", "_node_attributes", "_node_labels", "_nodes", "_reading")
+    __slots__ = (
+        "_cleaning",
+        "_core",
+        "_edge_labels",
+        "_id_index",
+        "_node_attributes",
+        "_node_labels",
+        "_nodes",
+        "_reading",
+    )
 
-    _core: _core.Graph
+    _core: CoreGraph
     _nodes: Array
     _node_labels: Array | None
     _edge_labels: Array | None
@@ -47,13 +57,15 @@ class Graph:
         raise TypeError("make a Graph with Graph.from_edges, as_graph or read")
 
     @classmethod
-    def _assemble(cls, core: _core.Graph, nodes: Array, node_labels: Array | None = None, edge_labels: Array | None = None) -> Self:
+    def _assemble(
+        cls, core: CoreGraph, nodes: Array, node_labels: Array | None = None, edge_labels: Array | None = None
+    ) -> Self:
         """Takes ownership of the arrays."""
         graph = cls.__new__(cls)
         graph._adopt(core, nodes, node_labels, edge_labels)
         return graph
 
-    def _adopt(self, core: _core.Graph, nodes: Array, node_labels: Array | None, edge_labels: Array | None) -> None:
+    def _adopt(self, core: CoreGraph, nodes: Array, node_labels: Array | None, edge_labels: Array | None) -> None:
         self._core, self._nodes, self._id_index = core, _read_only(nodes), None
         self._node_labels = None if node_labels is None else _read_only(node_labels)
         self._edge_labels = None if edge_labels is None else _read_only(edge_labels)
@@ -79,9 +91,13 @@ class Graph:
             edges.edge_labels = value_array(edge_labels, "edge_labels")
         row_ends = None if edges.edge_labels is None else edges.rows.ends().reshape(-1, 2)
         core, cleaning = edges.build(directed, duplicates, min_weight)
-        graph = cls._assemble(core, edges.nodes, None if edges.node_labels is None else check_labels(edges.node_labels, "node labels"))
+        graph = cls._assemble(
+            core, edges.nodes, None if edges.node_labels is None else check_labels(edges.node_labels, "node labels")
+        )
         if row_ends is not None and edges.edge_labels is not None:
-            graph._label_edges(row_ends, check_labels(edges.edge_labels, "edge labels"), both_ways=edges.directed is False)
+            graph._label_edges(
+                row_ends, check_labels(edges.edge_labels, "edge labels"), both_ways=edges.directed is False
+            )
         graph._node_attributes, graph._cleaning, graph._reading = edges.node_attributes, cleaning, edges.reading
         return graph
 
@@ -193,20 +209,25 @@ class Graph:
         return self._positions(ids).astype(np.int64)
 
     def adjacency(self) -> Any:
-        """The weighted adjacency matrix, as a new `scipy.sparse.csr_array` of floats. A row holds a node's outgoing arcs."""
+        """The weighted adjacency matrix, as a new `scipy.sparse.csr_array` of floats. A row holds a node's outgoing
+        arcs."""
         import scipy.sparse
 
         offsets, neighbors, weights = self._core.rows()
         index_type = np.int32 if len(neighbors) < 2**31 else np.int64
         values = np.ones(len(neighbors)) if weights is None else weights.copy()
-        return scipy.sparse.csr_array((values, neighbors.astype(index_type), offsets.astype(index_type)), shape=(self.num_nodes,) * 2)
+        return scipy.sparse.csr_array(
+            (values, neighbors.astype(index_type), offsets.astype(index_type)), shape=(self.num_nodes,) * 2
+        )
 
     def _keep(self, positions: Array, *, directed: bool) -> Self:
         """The graph on the nodes at the ascending `positions`."""
         image = np.full(self.num_nodes, _DROPPED, dtype=np.uint32)
         image[positions] = np.arange(len(positions))
         core = self._core.map_nodes(image, len(positions), directed, False)
-        graph = self._assemble(core, self._nodes[positions], None if self._node_labels is None else self._node_labels[positions])
+        graph = self._assemble(
+            core, self._nodes[positions], None if self._node_labels is None else self._node_labels[positions]
+        )
         graph._node_attributes = self._node_attributes
         if self._edge_labels is not None:
             ends = image[self._edge_ends()]
@@ -230,7 +251,9 @@ class Graph:
         """The same graph without its weights."""
         if not self._core.weighted:
             return self
-        graph = self._assemble(self._core.copy_as(self.directed, False) or self._core, self._nodes, self._node_labels, self._edge_labels)
+        graph = self._assemble(
+            self._core.copy_as(self.directed, False) or self._core, self._nodes, self._node_labels, self._edge_labels
+        )
         graph._node_attributes = self._node_attributes
         return graph
 
@@ -240,7 +263,9 @@ class Graph:
         Edges within a part are dropped.
         """
         parts, codes = label_codes(check_labels(self._per_node(partition, "partition"), "the parts"))
-        return self._assemble(self._core.map_nodes(codes.astype(np.uint32), len(parts), self.directed, True), id_array(parts))
+        return self._assemble(
+            self._core.map_nodes(codes.astype(np.uint32), len(parts), self.directed, True), id_array(parts)
+        )
 
     def to_table(self) -> Any:
         """The edges as a `pyarrow.Table`: `source`, `target`, and `weight` and `label` if there are any."""
@@ -287,8 +312,10 @@ class Graph:
         if state["version"] != _PICKLE_VERSION:
             raise ValueError(f"this graph was stored in format {state['version']}; upgrade graphmetry to open it")
         # Building anew checks the arrays, whatever happened to the bytes.
-        edges = EdgeList.from_positions(state["nodes"], *state["ends"].T, state["weights"])
-        self._adopt(edges.build(state["directed"], None, None)[0], state["nodes"], state["node_labels"], state["edge_labels"])
+        edges = EdgeList.from_positions(state["nodes"], state["ends"][:, 0], state["ends"][:, 1], state["weights"])
+        self._adopt(
+            edges.build(state["directed"], None, None)[0], state["nodes"], state["node_labels"], state["edge_labels"]
+        )
         self._node_attributes, self._cleaning = state["node_attributes"], Cleaning(*state["cleaning"])
         self._reading = Reading(unused=state["unused"])
 
@@ -298,7 +325,11 @@ class Graph:
             plural(self.num_edges, "edge"),
             "directed" if self.directed else "undirected",
             "weighted" if self._core.weighted else "unweighted",
-            *(f"{kind} labels" for kind, labels in (("node", self._node_labels), ("edge", self._edge_labels)) if labels is not None),
+            *(
+                f"{kind} labels"
+                for kind, labels in (("node", self._node_labels), ("edge", self._edge_labels))
+                if labels is not None
+            ),
         ]
         unused = [f"unused: {show_some(self._reading.unused, 8)}"] if self._reading.unused else []
         return "; ".join([", ".join(traits), *self._cleaning.phrases(), *unused])

@@ -52,14 +52,20 @@ def find_column(option: str, choice: str | int, headings: Sequence[Any] | None, 
     """The position of the column that the user chose with `option`."""
     if headings is not None:
         same = [place for place, heading in enumerate(headings) if heading == choice]
-        alike = [place for place, heading in enumerate(headings) if str(heading).strip().casefold() == str(choice).casefold()]
+        alike = [
+            place for place, heading in enumerate(headings) if str(heading).strip().casefold() == str(choice).casefold()
+        ]
         if len(matches := same or (alike if isinstance(choice, str) else [])) > 1:
             raise ValueError(f"{len(matches)} columns are headed {show(choice)}; give a position with {option}=")
         if matches:
             return matches[0]
     if str(choice).isdecimal() and int(choice) < width:
         return int(choice)
-    known = f"the columns are {show_some(headings)}" if headings is not None else f"there is no header, so give a position below {width}"
+    known = (
+        f"the columns are {show_some(headings)}"
+        if headings is not None
+        else f"there is no header, so give a position below {width}"
+    )
     raise ValueError(f"{option}={show(choice)} names no column; {known}")
 
 
@@ -81,7 +87,9 @@ def choose_columns(
         raise ValueError("the source, the target and the weight must be different columns")
     free = [column for column in usable if column not in chosen.values()]
     seeks_weight = weight is None or weight is True
-    named = [column for column in free if headings is not None and simplify(headings[column]) in ("weight", "edgeweight")]
+    named = [
+        column for column in free if headings is not None and simplify(headings[column]) in ("weight", "edgeweight")
+    ]
     if seeks_weight and len(named) > 1:
         raise ValueError(f"{len(named)} columns are headed 'weight'; give the position of one with weight=")
     free = [column for column in free if column not in named]

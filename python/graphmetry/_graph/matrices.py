@@ -43,11 +43,13 @@ def is_edge_array(array: Array) -> bool:
     """Whether a NumPy array lists edges. Otherwise it is a square matrix."""
     if array.shape == (2, 2) and array.dtype.kind in "biuf":
         raise ValueError(
-            "a 2 x 2 array may be two edges or an adjacency matrix; pass Graph.from_edges(*array.T) or scipy.sparse.csr_array(array)"
+            "a 2 x 2 array may be two edges or an adjacency matrix; "
+            "pass Graph.from_edges(*array.T) or scipy.sparse.csr_array(array)"
         )
     if array.ndim != 2 or array.shape[1] not in (2, array.shape[0]):
         raise ValueError(
-            f"an array of shape {array.shape} is neither (m, 2) edges nor a square matrix; pass its columns to Graph.from_edges"
+            f"an array of shape {array.shape} is neither (m, 2) edges nor a square matrix; "
+            "pass its columns to Graph.from_edges"
         )
     return bool(array.shape[1] == 2)
 
@@ -59,7 +61,9 @@ def from_pairs(pairs: Any, *, weight: bool | None = None) -> EdgeList:
     if not is_uniform:
         for place, row in enumerate(rows):
             if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3) or len(row) != len(rows[0]):
-                raise ValueError(f"row {place} (counting from 0) is {show(row)}; give all pairs, or all (source, target, weight)")
+                raise ValueError(
+                    f"row {place} (counting from 0) is {show(row)}; give all pairs, or all (source, target, weight)"
+                )
     sources, targets = [row[0] for row in rows], [row[1] for row in rows]
     is_weighted = bool(rows) and len(rows[0]) == 3 and weight is not False
     return EdgeList.from_columns(sources, targets, [row[2] for row in rows] if is_weighted else None)

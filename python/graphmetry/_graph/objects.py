@@ -29,9 +29,12 @@ class _Attributes:
     def take(self, option: str, choice: AttributeChoice, customary: str) -> list[Any] | None:
         """The values of the chosen attribute, which then no longer counts among the unused `names`."""
         if choice is None or choice is True:
-            name = next((name for name in [customary, *self.names] if name in self.names and str(name).lower() == customary), customary)
+            name = next(
+                (name for name in [customary, *self.names] if name in self.names and str(name).lower() == customary),
+                customary,
+            )
         else:
-            name = choice  # type: ignore[assignment]
+            name = choice
         if choice is False or (name not in self.names and (choice is None or not self.count)):
             return None
         if name not in self.names:
@@ -45,7 +48,11 @@ class _Attributes:
         if values is not None and choice is None and any(value is None for value in values):
             self.names.append("label")  # a caption on a few of them is no labelling
             return None
-        return None if values is None else value_array([tuple(value) if isinstance(value, list) else value for value in values], "labels")
+        return (
+            None
+            if values is None
+            else value_array([tuple(value) if isinstance(value, list) else value for value in values], "labels")
+        )
 
 
 def _edge_list(
@@ -72,7 +79,10 @@ def from_networkx(graph: Any, **choices: Any) -> EdgeList:
     position = {node: place for place, node in enumerate(graph)}
     rows = list(graph.edges(data=True))
     ends = np.array([(position[source], position[target]) for source, target, _ in rows], dtype=np.uint32)
-    attributes = _Attributes.of_records("node", list(graph.nodes.values())), _Attributes.of_records("edge", [row[2] for row in rows])
+    attributes = (
+        _Attributes.of_records("node", list(graph.nodes.values())),
+        _Attributes.of_records("edge", [row[2] for row in rows]),
+    )
     return _edge_list(id_array(list(position)), ends, attributes, directed=graph.is_directed(), **choices)
 
 
@@ -89,16 +99,23 @@ def from_igraph(graph: Any, **choices: Any) -> EdgeList:
 def from_rustworkx(graph: Any, **choices: Any) -> EdgeList:
     """Nodes are named by their payloads if those are distinct integers or strings, and else by their indices."""
     indices, payloads = np.array(graph.node_indices(), dtype=np.int64), graph.nodes()
-    has_names = all(isinstance(payload, str | int | np.integer) for payload in payloads) and len(set(payloads)) == len(payloads)
+    has_names = all(isinstance(payload, str | int | np.integer) for payload in payloads) and len(set(payloads)) == len(
+        payloads
+    )
 
     def records(payloads: Iterable[Any], bare: type, name: str) -> list[Mapping[Any, Any]]:
-        return [payload if isinstance(payload, Mapping) else {name: payload} if isinstance(payload, bare) else {} for payload in payloads]
+        return [
+            payload if isinstance(payload, Mapping) else {name: payload} if isinstance(payload, bare) else {}
+            for payload in payloads
+        ]
 
     of_nodes = _Attributes.of_records("node", [] if has_names else records(payloads, str, "label"))
     of_edges = _Attributes.of_records("edge", records(graph.edges(), Real, "weight"))
     ends = np.searchsorted(indices, np.array(graph.edge_list(), dtype=np.int64))  # removed nodes leave holes
     directed = hasattr(graph, "in_degree")
-    return _edge_list(id_array(payloads) if has_names else indices, ends, (of_nodes, of_edges), directed=directed, **choices)
+    return _edge_list(
+        id_array(payloads) if has_names else indices, ends, (of_nodes, of_edges), directed=directed, **choices
+    )
 
 
 def _tensor(value: Any) -> Array:
@@ -126,7 +143,11 @@ def from_pytorch_geometric(data: Any, *, weight: AttributeChoice = None, **choic
         raise ValueError(f"edge_index runs from {ends.min()} to {ends.max()}, and num_nodes is {num_nodes}")
 
     def attributes(kind: str, count: int, names: Iterable[Any]) -> _Attributes:
-        present = {name for name in names if isinstance(name, str) and np.shape(getattr(data, name, None))[:1] == (count,)}
+        present = {
+            name
+            for name in names
+            if isinstance(name, str) and tuple(getattr(getattr(data, name, None), "shape", ()))[:1] == (count,)
+        }
         return _Attributes(kind, count, present, lambda name: _tensor_values(_tensor(getattr(data, name))))
 
     of_nodes = attributes("node", num_nodes, ["x", "z", "label", choices.get("node_label")])

@@ -49,7 +49,9 @@ def keyed_values(values: Any, what: str) -> tuple[Array, Array] | None:
         if "node" not in names or len(names) < 2:
             raise ValueError(f"a table of {what} needs a 'node' column and values; this has {show_some(names)}")
         columns = [value_array(column_at(values, place), what) for place, name in enumerate(names) if name != "node"]
-        return id_array(column_at(values, names.index("node"))), columns[0] if len(columns) == 1 else np.column_stack(columns)
+        return id_array(column_at(values, names.index("node"))), columns[0] if len(columns) == 1 else np.column_stack(
+            columns
+        )
     if "pandas" in library_of(values) and type(values).__name__ == "Series":
         return id_array(values.index), value_array(values, what)
     return None
@@ -68,7 +70,9 @@ def per_node(nodes: Array, index: IdIndex, values: Any, what: str, *, default: A
     if keyed is None:
         ordered = value_array(values, what)
         if len(ordered) != len(nodes):
-            raise ValueError(f"{what} has {len(ordered)} values for {len(nodes)} nodes; give one for each, or a dict by id")
+            raise ValueError(
+                f"{what} has {len(ordered)} values for {len(nodes)} nodes; give one for each, or a dict by id"
+            )
         return ordered
     positions, given = distinct_positions(index, keyed[0], what), keyed[1]
     if default is None and len(positions) < len(nodes):

@@ -25,7 +25,9 @@ def choose_table_columns(
     return columns, usable
 
 
-def from_batches(batches: Iterable[Sequence[Any]], names: Sequence[Any], columns: Columns, usable: Sequence[int], num_rows: int) -> EdgeList:
+def from_batches(
+    batches: Iterable[Sequence[Any]], names: Sequence[Any], columns: Columns, usable: Sequence[int], num_rows: int
+) -> EdgeList:
     """Each batch holds the source, the target and, if there is one, the weight."""
     reader = ColumnReader(weighted=columns.weight is not None, expected_rows=num_rows)
     for batch in batches:
@@ -35,7 +37,9 @@ def from_batches(batches: Iterable[Sequence[Any]], names: Sequence[Any], columns
     return edges
 
 
-def from_table(table: Any, *, source: ColumnChoice = None, target: ColumnChoice = None, weight: ColumnChoice = None) -> EdgeList:
+def from_table(
+    table: Any, *, source: ColumnChoice = None, target: ColumnChoice = None, weight: ColumnChoice = None
+) -> EdgeList:
     names = column_names(table) or []
     types = list(table.dtypes) if hasattr(table, "dtypes") else table.schema.types
     columns, usable = choose_table_columns(names, types, source, target, weight)

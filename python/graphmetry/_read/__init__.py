@@ -54,7 +54,9 @@ def read(
     options = ReadOptions(format, directed, source, target, weight, encoding, separator, header, decimal, comments)
     try:
         edges = read_edges(Path(path), options)
-        return Graph._from_edge_list(edges, nodes=nodes, directed=directed, duplicates=duplicates, min_weight=min_weight)
+        return Graph._from_edge_list(
+            edges, nodes=nodes, directed=directed, duplicates=duplicates, min_weight=min_weight
+        )
     except ValueError as error:
         kind = type(error) if isinstance(error, KeyError) else ValueError
         raise kind(f"{'standard input' if path == '-' else path}: {error}") from None

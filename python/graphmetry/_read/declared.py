@@ -23,7 +23,9 @@ def parse_sizes(line: int, text: str, names: str, *, optional: int = 0) -> list[
     """The whole numbers of a header line, which `names` describes. The first is the number of nodes."""
     fields, count = text.split(), len(names.split(", "))
     if not (count - optional <= len(fields) <= count and all(re.fullmatch(r"[0-9]{1,19}", field) for field in fields)):
-        raise line_error(line, f"expected the sizes ({names}), found {text.strip()[:60]!r}; if this is another format, give format=")
+        raise line_error(
+            line, f"expected the sizes ({names}), found {text.strip()[:60]!r}; if this is another format, give format="
+        )
     if int(fields[0]) > _core.MAX_NODES:
         raise line_error(line, f"{fields[0]} nodes are more than the limit of {_core.MAX_NODES}")
     return [int(field) for field in fields]
@@ -31,7 +33,10 @@ def parse_sizes(line: int, text: str, names: str, *, optional: int = 0) -> list[
 
 def check_unlisted(line: int, declared: int, listed: int) -> None:
     if declared - listed > MAX_UNLISTED_NODES:
-        raise line_error(line, f"{declared} nodes are declared, and the limit is {MAX_UNLISTED_NODES} beyond those that the file mentions")
+        raise line_error(
+            line,
+            f"{declared} nodes are declared, and the limit is {MAX_UNLISTED_NODES} beyond those that the file mentions",
+        )
 
 
 def check_count(line: int, declared: int, found: int, what: str) -> None:
@@ -72,9 +77,16 @@ def read_matrix_market(source: Source, options: ReadOptions) -> EdgeList:
     """Nodes are numbered from 1, as in the file. SciPy's reader refuses the one-`%` banner of real files."""
     lines = source.peek_lines()
     line, banner = next((numbered for numbered in lines if numbered[1].strip()), (1, ""))
-    kind = re.fullmatch(r"%%?matrixmarket matrix (coordinate|array) (real|double|integer|pattern) (general|symmetric)", " ".join(banner.lower().split()))
+    kind = re.fullmatch(
+        r"%%?matrixmarket matrix (coordinate|array) (real|double|integer|pattern) (general|symmetric)",
+        " ".join(banner.lower().split()),
+    )
     if kind is None:
-        raise line_error(line, f"expected the banner of a real, integer or pattern matrix that is general or symmetric, found {banner[:80]!r}")
+        raise line_error(
+            line,
+            "expected the banner of a real, integer or pattern matrix that is general or symmetric, "
+            f"found {banner[:80]!r}",
+        )
     line, text = first_content(lines)
     sizes = parse_sizes(line, text, "rows, columns" if kind[1] == "array" else "rows, columns, entries")
     if sizes[0] != sizes[1]:

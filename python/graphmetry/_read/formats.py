@@ -28,7 +28,16 @@ READERS: dict[str, Callable[[Source, ReadOptions], EdgeList]] = {
     "graphml": markup.read_graphml,
     "gexf": markup.read_gexf,
 }
-_ENDINGS = {"pq": "parquet", "net": "pajek", "paj": "pajek", "graph": "metis", "gw": "leda", "lgr": "leda", "adj": "adjlist", "in": "orca"}
+_ENDINGS = {
+    "pq": "parquet",
+    "net": "pajek",
+    "paj": "pajek",
+    "graph": "metis",
+    "gw": "leda",
+    "lgr": "leda",
+    "adj": "adjlist",
+    "in": "orca",
+}
 FORMAT_ALIASES = {
     **_ENDINGS,
     **dict.fromkeys(("csv", "tsv", "txt", "text", "edges", "delimited"), "table"),
@@ -70,7 +79,9 @@ def detect_format(source: Source) -> str:
         if re.match(signature, source.head_text, re.IGNORECASE):
             return name
     if re.match(r'\s*(?:<[?!]|<html|\{\s*"|\[\s*[\[{])', source.head_text, re.IGNORECASE):
-        raise ValueError("this is markup or JSON of a kind that is not read; if it is a table, say so with format='table'")
+        raise ValueError(
+            "this is markup or JSON of a kind that is not read; if it is a table, say so with format='table'"
+        )
     ending = re.sub(r"\.(gz|bz2|xz)$", "", source.path.name.lower()).rpartition(".")[2]
     name = _ENDINGS.get(ending, ending)
     return name if name in (*_UNMARKED, "parquet", "gml", "graphml", "gexf", "leda") else "table"

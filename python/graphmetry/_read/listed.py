@@ -66,7 +66,10 @@ def read_pajek(source: Source, options: ReadOptions) -> EdgeList:
             if section == "*vertices":
                 if size_line:
                     raise line_error(line, "a second network starts here; save each in its own file")
-                rows, size_line = _NumberedRows(parse_sizes(line, " ".join(fields[1:]), "nodes, first side", optional=1)[0]), line
+                rows, size_line = (
+                    _NumberedRows(parse_sizes(line, " ".join(fields[1:]), "nodes, first side", optional=1)[0]),
+                    line,
+                )
             elif section not in ("*network", "*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix"):
                 raise line_error(line, f"unknown section {fields[0][:60]!r}")
             continue
@@ -113,7 +116,11 @@ def read_metis(source: Source, options: ReadOptions) -> EdgeList:
     """Line `i` lists the neighbours of node `i`, so a blank line is an isolated node."""
     lines = source.lines()
     size_line, text = first_content(lines)
-    num_nodes, num_edges, code, constraints = [*parse_sizes(size_line, text, "nodes, edges, format, constraints", optional=2), 0, 0][:4]
+    num_nodes, num_edges, code, constraints = [
+        *parse_sizes(size_line, text, "nodes, edges, format, constraints", optional=2),
+        0,
+        0,
+    ][:4]
     has_sizes, has_node_weights, has_weights = code // 100 % 10, code // 10 % 10, bool(code % 10)
     skipped = has_sizes + has_node_weights * max(constraints, 1)
     rows, node = _NumberedRows(num_nodes), 0
@@ -122,7 +129,9 @@ def read_metis(source: Source, options: ReadOptions) -> EdgeList:
         if text.startswith("%") or (node >= num_nodes and not fields):
             continue
         if node >= num_nodes:
-            raise line_error(line, f"there are more lines than the {num_nodes} declared nodes; if this is not METIS, give format=")
+            raise line_error(
+                line, f"there are more lines than the {num_nodes} declared nodes; if this is not METIS, give format="
+            )
         if has_weights and len(fields) % 2:
             raise line_error(line, "a neighbour has no weight")
         rows.add(line, node, rows.positions(line, fields[:: 1 + has_weights]), fields[1::2] if has_weights else None)
@@ -130,7 +139,9 @@ def read_metis(source: Source, options: ReadOptions) -> EdgeList:
     check_count(size_line, 2 * num_edges, len(rows.sources), "edge ends")
     # Editors strip the blank lines of isolated nodes from the end of a file.
     check_unlisted(size_line, num_nodes, node)
-    return rows.edge_list(id_array(range(1, num_nodes + 1)), weighted=wants_weights(options, present=has_weights), directed=False)
+    return rows.edge_list(
+        id_array(range(1, num_nodes + 1)), weighted=wants_weights(options, present=has_weights), directed=False
+    )
 
 
 def read_sif(source: Source, options: ReadOptions) -> EdgeList:
@@ -159,4 +170,6 @@ def from_text_ids(sources: Sequence[str], targets: Sequence[str], others: Sequen
     nodes = parse_integers(object_array(names))
     order = np.argsort(nodes, kind="stable")
     position = {names[name]: place for place, name in enumerate(order.tolist())}
-    return EdgeList.from_positions(nodes[order], [position[name] for name in sources], [position[name] for name in targets])
+    return EdgeList.from_positions(
+        nodes[order], [position[name] for name in sources], [position[name] for name in targets]
+    )

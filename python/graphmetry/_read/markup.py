@@ -60,7 +60,9 @@ def _check_weights(weights: list[tuple[int, Any]]) -> None:
     try:
         weight_column([weight for _, weight in weights])
     except BadRowError as error:
-        raise line_error(weights[error.row][0], f"{error.problem}; mend it, or read no weights with weight=False") from None
+        raise line_error(
+            weights[error.row][0], f"{error.problem}; mend it, or read no weights with weight=False"
+        ) from None
 
 
 def _convert(graph: Any, options: ReadOptions, *, default_weight: Any = None) -> EdgeList:
@@ -77,7 +79,9 @@ def _convert(graph: Any, options: ReadOptions, *, default_weight: Any = None) ->
     if weight is not None:
         edges.reading.facts["weight"] = str(weight)
     elif options.weight is None:
-        is_number = {name: all(isinstance(record.get(name), int | float) for record in records) for name in edges.reading.unused}
+        is_number = {
+            name: all(isinstance(record.get(name), int | float) for record in records) for name in edges.reading.unused
+        }
         warn_of_unused_numbers([name for name in is_number if is_number[name]])
     edges.nodes = parse_integers(edges.nodes) if edges.nodes.dtype == object else edges.nodes
     return edges
@@ -138,7 +142,9 @@ def _checked_xml(source: Source, options: ReadOptions) -> bytes:
     try:
         check.parser.Parse(document, True)
     except expat.ExpatError as error:
-        raise line_error(error.lineno, f"this is not valid XML in the encoding that it declares: {expat.ErrorString(error.code)}") from None
+        raise line_error(
+            error.lineno, f"this is not valid XML in the encoding that it declares: {expat.ErrorString(error.code)}"
+        ) from None
     except LookupError as error:
         raise line_error(1, f"{error}; name the encoding with encoding=") from None
     _check_weights(check.weights)
@@ -155,8 +161,14 @@ def read_graphml(source: Source, options: ReadOptions) -> EdgeList:
 def read_gexf(source: Source, options: ReadOptions) -> EdgeList:
     # Gephi has spelled the namespace in more ways than NetworkX knows. The elements that matter never changed.
     namespace = rb"""\bxmlns=["']https?://(www\.)?gexf\.net/[^"']*["']"""
-    document = io.BytesIO(re.sub(namespace, b'xmlns="http://www.gexf.net/1.2draft"', _checked_xml(source, options), count=1))
-    return _convert(_parse("GEXF", lambda nx: nx.read_gexf(document)), options, default_weight=1.0 if options.weight is None else None)
+    document = io.BytesIO(
+        re.sub(namespace, b'xmlns="http://www.gexf.net/1.2draft"', _checked_xml(source, options), count=1)
+    )
+    return _convert(
+        _parse("GEXF", lambda nx: nx.read_gexf(document)),
+        options,
+        default_weight=1.0 if options.weight is None else None,
+    )
 
 
 def read_gml(source: Source, options: ReadOptions) -> EdgeList:
@@ -187,7 +199,9 @@ def read_gml(source: Source, options: ReadOptions) -> EdgeList:
 
 def read_leda(source: Source, options: ReadOptions) -> EdgeList:
     """LEDA's edge data has no declared meaning, so it is not read."""
-    content = [(line, text.strip()) for line, text in source.peek_lines() if text.strip() and not text.lstrip().startswith("#")]
+    content = [
+        (line, text.strip()) for line, text in source.peek_lines() if text.strip() and not text.lstrip().startswith("#")
+    ]
     if len(content) < 6:
         raise ValueError("this is not valid LEDA: it ends early")
     (num_nodes,) = parse_sizes(*content[4], "nodes")
@@ -199,9 +213,17 @@ def read_leda(source: Source, options: ReadOptions) -> EdgeList:
     # NetworkX would merge nodes that share a name, so it sees none, and numbers them.
     def unnamed(lines: Iterator[str]) -> Iterator[str]:
         for place, text in enumerate(lines):
-            yield "|{}|" if 5 <= place < 5 + num_nodes else " ".join([*text.split()[:3], "|{}|"]) if place > 5 + num_nodes else text
+            yield (
+                "|{}|"
+                if 5 <= place < 5 + num_nodes
+                else " ".join([*text.split()[:3], "|{}|"])
+                if place > 5 + num_nodes
+                else text
+            )
 
-    edges = from_networkx(_parse_lines("LEDA", source, lambda nx, lines: nx.parse_leda(unnamed(lines))), edge_label=False)
+    edges = from_networkx(
+        _parse_lines("LEDA", source, lambda nx, lines: nx.parse_leda(unnamed(lines))), edge_label=False
+    )
     edges.nodes, edges.reading.unused = parse_integers(edges.nodes), ["edge data"]
     names_as_ids(edges, [text.removeprefix("|{").removesuffix("}|") for _, text in content[5 : 5 + num_nodes]])
     return edges
@@ -213,7 +235,9 @@ def read_adjacency_list(source: Source, options: ReadOptions) -> EdgeList:
     graph = _parse_lines(
         "adjacency list",
         source,
-        lambda nx, lines: nx.parse_adjlist(lines, comments=" #", delimiter=options.separator, create_using=nx.MultiDiGraph),
+        lambda nx, lines: nx.parse_adjlist(
+            lines, comments=" #", delimiter=options.separator, create_using=nx.MultiDiGraph
+        ),
     )
     arcs = list(graph.edges())
     return from_text_ids([arc[0] for arc in arcs], [arc[1] for arc in arcs], list(graph))
@@ -230,7 +254,11 @@ def read_networkx_edge_list(source: Source, options: ReadOptions) -> EdgeList:
                 raise ValueError("expected 2 fields, found 1")
             yield text
 
-    graph = _parse_lines("edge list", source, lambda nx, lines: nx.parse_edgelist(whole(lines), comments=None, create_using=nx.MultiDiGraph))
+    graph = _parse_lines(
+        "edge list",
+        source,
+        lambda nx, lines: nx.parse_edgelist(whole(lines), comments=None, create_using=nx.MultiDiGraph),
+    )
     edges = _convert(graph, options)
     edges.directed = None
     edges.place_among(np.sort(edges.nodes))

@@ -39,7 +39,9 @@ def _read_files(files: list[Any], options: ReadOptions) -> EdgeList:
         schema, num_rows = pq.read_schema(current), 0
         for current in files:
             num_rows += pq.read_metadata(current).num_rows
-        columns, usable = choose_table_columns(schema.names, schema.types, options.source, options.target, options.weight)
+        columns, usable = choose_table_columns(
+            schema.names, schema.types, options.source, options.target, options.weight
+        )
         wanted = [schema.field(column) for column in columns if column is not None]
 
         def batches(bar: ProgressBar) -> Iterator[list[Any]]:
@@ -59,7 +61,9 @@ def _read_files(files: list[Any], options: ReadOptions) -> EdgeList:
     except MemoryError:
         raise
     except (pa.ArrowException, OSError) as error:
-        raise ValueError(f"{current.name if len(files) > 1 else 'this'} is not a whole Parquet file ({error})") from None
+        raise ValueError(
+            f"{current.name if len(files) > 1 else 'this'} is not a whole Parquet file ({error})"
+        ) from None
 
 
 def _check_schema(schema: Any, wanted: list[Any], file: Any) -> None:

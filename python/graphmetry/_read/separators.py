@@ -12,11 +12,18 @@ NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", BLANKS: "space
 # A header is looked for among this many rows; those above it are titles.
 MAX_TITLE_ROWS = 20
 
+_DECIMAL_COMMA = re.compile(r"[-+]?[\d.]+,\d+([eE][-+]?\d+)?")
+
 Row = list[str]
 
 
 def parse_separator(separator: str) -> str:
-    aliases = {name: mark for mark, name in NAMES.items()} | {"\\t": "\t", "space": BLANKS, "whitespace": BLANKS, r"\s+": BLANKS}
+    aliases = {name: mark for mark, name in NAMES.items()} | {
+        "\\t": "\t",
+        "space": BLANKS,
+        "whitespace": BLANKS,
+        r"\s+": BLANKS,
+    }
     separator = aliases.get(separator, separator)
     if not isinstance(separator, str) or len(separator) != 1:
         raise ValueError(f"separator must be one character, not {separator!r}")
@@ -49,14 +56,21 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 def _agreement(rows: Sequence[Row]) -> float:
     """The share of rows that split well. Optional last fields may be empty, and a cut inside quotes is bad."""
-    good = sum(len(row) > 1 and not any(field.count('"') == 1 and '"' in (field[0], field[-1]) for field in row) for row in rows)
+    good = sum(
+        len(row) > 1 and not any(field.count('"') == 1 and '"' in (field[0], field[-1]) for field in row)
+        for row in rows
+    )
     return good / max(len(rows), 1)
 
 
 def _commas_are_decimal(rows: Sequence[Row]) -> bool:
     """Whether, in most rows that hold commas, each is the mark of a number that is not an id."""
     with_commas = [row for row in rows if any("," in field for field in row)]
-    decimal = [row for row in with_commas if len(row) > 2 and all(_core.is_number(field) for field in row if "," in field)]
+    decimal = [
+        row
+        for row in with_commas
+        if len(row) > 2 and all(_DECIMAL_COMMA.fullmatch(field) for field in row if "," in field)
+    ]
     return 2 * len(decimal) > len(with_commas)
 
 
@@ -72,21 +86,28 @@ def find_separator(text: str) -> str:
         if header is not None and not (mark == "\t" and _is_aligned(table, words, regular)):
             return mark
     agreement = {mark: _agreement(table) for mark, table in rows.items()}
-    if "," in rows and any(_commas_are_decimal(table) for table in (words, *(rows[mark] for mark in rows if mark != ","))):
+    if "," in rows and any(
+        _commas_are_decimal(table) for table in (words, *(rows[mark] for mark in rows if mark != ","))
+    ):
         del agreement[","]
     if "\t" in rows and _is_aligned(rows["\t"], words, regular):
         return BLANKS
     best = max(agreement.values(), default=0.0)
     likely = [mark for mark in agreement if agreement[mark] == best]
     # Titles split on blanks too, so the last row breaks a near tie.
-    likely = [mark for mark in likely if best > 0.5 or (best > 0 and (len(rows[mark][-1]) > 1 or best >= len(regular) / len(words)))]
+    likely = [
+        mark
+        for mark in likely
+        if best > 0.5 or (best > 0 and (len(rows[mark][-1]) > 1 or best >= len(regular) / len(words)))
+    ]
     if len(likely) > 1 and "\t" not in likely:
         raise ValueError(f"the fields may be separated by {' or '.join(map(repr, likely))}; say which with separator=")
     return likely[0] if likely else BLANKS
 
 
 def _is_aligned(tabbed: Sequence[Row], words: Sequence[Row], regular: Sequence[Row]) -> bool:
-    """Whether tabs are only blanks here: they come in runs, or stand beside spaces between numbers, or some rows lack them."""
+    """Whether tabs are only blanks here: they come in runs, or stand beside spaces between numbers, or some rows
+    lack them."""
     if len(regular) <= len(words) / 2:
         return False
     spaced_numbers = sum(any(re.fullmatch(r"[-\d.,]+( +[-\d.,]+)+", field) for field in row[:2]) for row in tabbed)

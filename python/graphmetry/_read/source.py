@@ -25,7 +25,12 @@ _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "bzip2": (rb"BZh\d(1AY&SY|\x17rE8P)", bz2.open),
     "xz": (rb"\xfd7zXZ\x00", lzma.open),
 }
-_BYTE_ORDER_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32", codecs.BOM_LE: "utf-16", codecs.BOM_BE: "utf-16"}
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_LE: "utf-16",
+    codecs.BOM_BE: "utf-16",
+}
 
 
 def line_error(line: int, problem: str) -> ValueError:
@@ -41,10 +46,15 @@ class Source:
         self._bar = stack.enter_context(ProgressBar())
         magic = file.peek(10)
         self.compression = next((name for name, (mark, _) in _COMPRESSIONS.items() if re.match(mark, magic)), None)
-        self._stream = file if self.compression is None else stack.enter_context(_COMPRESSIONS[self.compression][1](file))
+        self._stream = (
+            file if self.compression is None else stack.enter_context(_COMPRESSIONS[self.compression][1](file))
+        )
         self._line = 1
+        self.has_no_break_space = False
         self.head = self._read(_HEAD_BYTES)
-        self.encoding = encoding or next((name for mark, name in _BYTE_ORDER_MARKS.items() if self.head.startswith(mark)), "utf-8")
+        self.encoding = encoding or next(
+            (name for mark, name in _BYTE_ORDER_MARKS.items() if self.head.startswith(mark)), "utf-8"
+        )
         try:
             self.head_text = self.head.decode(self.encoding, "replace").lstrip("\ufeff")
         except LookupError:
@@ -58,7 +68,9 @@ class Source:
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             if self.compression is None:
                 raise
-            raise line_error(self._line, f"the {self.compression} data is cut off or damaged after here ({error})") from None
+            raise line_error(
+                self._line, f"the {self.compression} data is cut off or damaged after here ({error})"
+            ) from None
         self._bar.show("reading", self._file.tell() if self._size else self._line, self._size, " lines")
         return data
 
@@ -73,15 +85,24 @@ class Source:
             try:
                 text = decoder.decode(data, final=not data).replace("\ufeff", "")
             except UnicodeError as error:
-                good = error.object[: error.start].decode(self.encoding, "replace") if isinstance(error, UnicodeDecodeError) else ""
-                raise line_error(self._line + len(re.findall("\r\n?|\n", good)), f"the text is not {self.encoding}; {remedy}") from None
+                good = (
+                    error.object[: error.start].decode(self.encoding, "replace")
+                    if isinstance(error, UnicodeDecodeError)
+                    else ""
+                )
+                raise line_error(
+                    self._line + len(re.findall("\r\n?|\n", good)), f"the text is not {self.encoding}; {remedy}"
+                ) from None
             if (null := text.find("\0")) >= 0:
-                problem = "this holds a zero byte, so it is not plain text; if it is UTF-16, say so with encoding='utf-16-le'"
+                problem = (
+                    "this holds a zero byte, so it is not plain text; if it is UTF-16, say so with encoding='utf-16-le'"
+                )
                 raise line_error(self._line + text.count("\n", 0, null), problem)
             first_break = text.find("\n")
             if unfinished + (len(text) if first_break < 0 else first_break) > _core.MAX_LINE_BYTES:
                 raise line_error(self._line, f"the line is longer than the limit of {_core.MAX_LINE_BYTES >> 20} MiB")
             unfinished = unfinished + len(text) if first_break < 0 else len(text) - text.rfind("\n") - 1
+            self.has_no_break_space |= "\u00a0" in text
             self._line += _core.count_lines(text)
             yield text
 

@@ -4,12 +4,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from .. import _core
 from .._arguments import plural, show_some, warn
 from .._graph.edge_list import EdgeList, warn_of_unused_numbers
 from .._graph.headings import Columns, choose_columns, customary_pair, simplify
+from .._graph.ids import IdIndex, object_array
 from .options import ReadOptions
-from .separators import BLANKS, MAX_TITLE_ROWS, NAMES, Row, find_separator, is_numeric, parse_separator, split, usual_width
+from .separators import (
+    BLANKS,
+    MAX_TITLE_ROWS,
+    NAMES,
+    Row,
+    find_separator,
+    is_numeric,
+    parse_separator,
+    split,
+    usual_width,
+)
 from .source import Source, line_error
 
 _SAMPLE_ROWS = 200
@@ -96,18 +109,30 @@ class _Sample:
         return not stem or not any(re.fullmatch(re.escape(stem[1]) + r"\d+", field) for field in later)
 
     def _is_chosen(self, place: int) -> bool:
-        chosen = [choice for choice in (self.options.source, self.options.target, self.options.weight) if isinstance(choice, str)]
+        chosen = [
+            choice
+            for choice in (self.options.source, self.options.target, self.options.weight)
+            if isinstance(choice, str)
+        ]
         names = {simplify(choice) for choice in chosen if not choice.isdecimal()}
         return bool(names) and names <= set(map(simplify, self.rows[place]))
 
     def _is_above_numbers(self, place: int) -> bool:
         row = self.rows[place]
         below = [other for other in self.rows[place + 1 :] if other != row]
-        if len(row) < 2 or not below or len(row) != usual_width(below) or any(map(_core.is_number, row)) or self._recurs(place):
+        if (
+            len(row) < 2
+            or not below
+            or len(row) != usual_width(below)
+            or any(map(_core.is_number, row))
+            or self._recurs(place)
+        ):
             return False
         below = [other for other in below if len(other) == len(row)]
         return any(
-            simplify(name) not in _NULLS and _core.is_number(below[0][column]) and 2 * sum(_core.is_number(other[column]) for other in below) > len(below)
+            simplify(name) not in _NULLS
+            and _core.is_number(below[0][column])
+            and 2 * sum(_core.is_number(other[column]) for other in below) > len(below)
             for column, name in enumerate(row)
         )
 
@@ -121,9 +146,15 @@ class _Sample:
     def _find_header(self) -> None:
         places = range(min(len(self.rows), MAX_TITLE_ROWS))
         if self.options.header is not False:
-            for is_header, is_known in ((self._is_chosen, True), (self._is_customary, True), (self._is_above_numbers, False)):
+            for is_header, is_known in (
+                (self._is_chosen, True),
+                (self._is_customary, True),
+                (self._is_above_numbers, False),
+            ):
                 place = next(filter(is_header, places), None)
-                if place is not None and all(self._may_be_title(above, above_known_header=is_known) for above in range(place)):
+                if place is not None and all(
+                    self._may_be_title(above, above_known_header=is_known) for above in range(place)
+                ):
                     self.header, self.header_line, self.titles = self.rows[place], self.row_lines[place], place
                     return
             if self._find_commented_header():
@@ -135,13 +166,19 @@ class _Sample:
 
     def _find_commented_header(self) -> bool:
         """A header such as `# FromNodeId ToNodeId` is the last comment above the rows."""
-        marked = [line for line, text in enumerate(self.lines, 1) if _MARKED.match(text) and (not self.rows or line < self.row_lines[0])]
+        marked = [
+            line
+            for line, text in enumerate(self.lines, 1)
+            if _MARKED.match(text) and (not self.rows or line < self.row_lines[0])
+        ]
         if not marked:
             return False
         text = self.lines[marked[-1] - 1].lstrip("#% \t")
         for separator in (self.separator, BLANKS):
             for _, names in split(text, separator):
-                if (not self.rows or len(names) == usual_width(self.rows)) and (customary_pair(names) or self.options.header):
+                if (not self.rows or len(names) == usual_width(self.rows)) and (
+                    customary_pair(names) or self.options.header
+                ):
                     self.header, self.header_line = names, marked[-1]
                     return True
         return False
@@ -154,7 +191,9 @@ class _Sample:
             return False
         if all(is_numeric(other[:2]) for other in below[len(below) // 2 :]):
             return not is_numeric(row[:2])
-        return not self._recurs(place) and (" " in row[0] if len(row) == 1 else len(row) > width and not any(map(_core.is_number, row[2:3])))
+        return not self._recurs(place) and (
+            " " in row[0] if len(row) == 1 else len(row) > width and not any(map(_core.is_number, row[2:3]))
+        )
 
     def comment_rule(self, columns: Columns) -> str:
         if self.options.comments is not None:
@@ -162,7 +201,11 @@ class _Sample:
         body = _without(_CLEAR_COMMENT, self.lines[self.header_line :])
         if any(_MARKED.match(field) for _, row in split(body, self.separator) for field in row[columns.target :][:1]):
             return "keep rows"
-        return "skip" if self.data and columns.source == 0 and all(is_numeric(row[:1]) for row in self.data) else "refuse rows"
+        return (
+            "skip"
+            if self.data and columns.source == 0 and all(is_numeric(row[:1]) for row in self.data)
+            else "refuse rows"
+        )
 
     def column(self, column: int) -> list[str]:
         return [row[column] for row in self.data if column < len(row) and row[column]]
@@ -175,15 +218,21 @@ def read_table(source: Source, options: ReadOptions) -> EdgeList:
     if header is None and not data:
         raise ValueError("the file holds no rows")
     width = len(header) if header else usual_width(data)
-    first_line = sample.header_line + 1 if header else sample.row_lines[sample.titles] if sample.titles else 1 + (not lines[0])
+    first_line = (
+        sample.header_line + 1 if header else sample.row_lines[sample.titles] if sample.titles else 1 + (not lines[0])
+    )
     if width < 2:
-        raise line_error(sample.row_lines[0], "expected at least 2 fields, found 1; give the separator with separator=, or format=")
+        raise line_error(
+            sample.row_lines[0], "expected at least 2 fields, found 1; give the separator with separator=, or format="
+        )
 
     # A table may start some columns in, and pandas leaves its index column unnamed.
     if header:
         usable = [column for column in range(width) if header[column]]
     else:
-        usable = list(range(next(column for column in range(width + 1) if column == width or sample.column(column)), width))
+        usable = list(
+            range(next(column for column in range(width + 1) if column == width or sample.column(column)), width)
+        )
     columns = choose_columns(header, usable, options.source, options.target, options.weight)
     names = header or [f"column {column}" for column in range(width)]
     layout = Layout(first_line, width, sample.separator, *columns, options.decimal, sample.comment_rule(columns))
@@ -194,6 +243,8 @@ def read_table(source: Source, options: ReadOptions) -> EdgeList:
     directed = _declared_direction(sample, layout) if options.directed is None else None
 
     edges = read_rows(source, layout)
+    if edges.nodes.dtype == object and source.has_no_break_space:
+        _merge_lookalikes(edges)
     if header is None and options.format is None:
         _check_for_size_line(data[0], edges)
     edges.directed = directed
@@ -202,20 +253,39 @@ def read_table(source: Source, options: ReadOptions) -> EdgeList:
         "separator": NAMES.get(sample.separator, repr(sample.separator)),
         "header": f"line {sample.header_line}" if header else "none",
     } | ({"titles": f"{plural(sample.titles, 'row')} skipped"} if sample.titles else {})
-    edges.reading.note_columns(names, columns, [column for column in usable if column != (layout.direction or [None])[0]])
+    edges.reading.note_columns(
+        names, columns, [column for column in usable if column != (layout.direction or [None])[0]]
+    )
     if options.weight is None and columns.weight is None:
-        numeric = [column for column in usable if column not in columns and sample.column(column) and is_numeric(sample.column(column))]
+        numeric = [
+            column
+            for column in usable
+            if column not in columns and sample.column(column) and is_numeric(sample.column(column))
+        ]
         warn_of_unused_numbers([header[column] if header else column for column in numeric])
     if header is None and options.header is None:
         _warn_of_possible_header(sample, columns, edges)
     return edges
 
 
+def _merge_lookalikes(edges: EdgeList) -> None:
+    """Pasted text brings no-break spaces. An id that differs from another only by them is that one."""
+    plain = IdIndex(edges.nodes).find(object_array([node.replace("\u00a0", " ") for node in edges.nodes]))
+    kept, positions = np.unique(np.where(plain < 0, np.arange(len(plain)), plain), return_inverse=True)
+    edges.rows.reposition(positions.astype(np.uint32), positions.astype(np.uint32), len(kept))
+    edges.nodes = edges.nodes[kept]
+
+
 def _check_unheaded(sample: _Sample, usable: list[int], columns: Columns) -> None:
     """Names with spaces, in a file separated by spaces, would pass for more columns."""
-    is_default = (sample.options.source, sample.options.target, sample.options.weight, sample.options.separator) == (None,) * 4
+    is_default = (sample.options.source, sample.options.target, sample.options.weight, sample.options.separator) == (
+        None,
+    ) * 4
     if is_default and sample.separator == BLANKS and len(usable) > 3 and not is_numeric(sample.column(usable[2])):
-        problem = f"these {len(usable)} fields may be columns, or names with spaces; put quotes around names, or give source= and target="
+        problem = (
+            f"these {len(usable)} fields may be columns, or names with spaces; put quotes around names, "
+            "or give source= and target="
+        )
         raise line_error(sample.row_lines[sample.titles], problem)
 
 
@@ -235,7 +305,10 @@ def _check_for_size_line(first: Row, edges: EdgeList) -> None:
     if edges.nodes.dtype != object and len(first) == 2:
         nodes, rows = map(int, first)
         if 10 <= nodes < rows == edges.rows.num_rows - 1 and edges.nodes[-2:].tolist() == [nodes, rows]:
-            raise ValueError(f"the first row, {nodes} {rows}, may be the sizes or an edge; say which with format='orca' or format='table'")
+            raise ValueError(
+                f"the first row, {nodes} {rows}, may be the sizes or an edge; "
+                "say which with format='orca' or format='table'"
+            )
 
 
 def _warn_of_possible_header(sample: _Sample, columns: Columns, edges: EdgeList) -> None:
@@ -243,7 +316,15 @@ def _warn_of_possible_header(sample: _Sample, columns: Columns, edges: EdgeList)
     if sample.titles and edges.nodes.dtype == object:
         warn(f"line {sample.row_lines[0]} was taken for a title, since it has other fields than the rows below it")
     ids = [first[columns.source], first[columns.target]]
-    if edges.nodes.dtype != object or columns.weight is not None or edges.rows.num_rows < 2 or any(map(_core.is_number, ids)):
+    if (
+        edges.nodes.dtype != object
+        or columns.weight is not None
+        or edges.rows.num_rows < 2
+        or any(map(_core.is_number, ids))
+    ):
         return
     if not edges.rows.first_ends_recur():
-        warn(f"the first row, {show_some(ids)}, was read as an edge, though neither id occurs again; settle it with header=True or header=False")
+        warn(
+            f"the first row, {show_some(ids)}, was read as an edge, though neither id occurs again; "
+            "settle it with header=True or header=False"
+        )
