@@ -143,13 +143,15 @@ def report(job: Job, inputs: Sequence[str], settings: Settings) -> None:
             notes = [job.check(result.answer, theirs.answer) for result in ours.values()]
             _print(peer, theirs, notes[0])
             peer_seconds.append(theirs.seconds)
+        # A job without peers checks itself, in its `answer`.
+        alone = "unchecked: no peer finished" if len(job.tools) > 1 else "checked"
         for level, result in ours.items():
             if peer_seconds:
                 ratios[level].append(min(peer_seconds) / result.seconds)
             _print(
                 f"{OURS} ({level})",
                 result,
-                f"{ratios[level][-1]:.1f}x the fastest peer" if peer_seconds else "unchecked: no peer finished",
+                f"{ratios[level][-1]:.1f}x the fastest peer" if peer_seconds else alone,
             )
     for level, values in ratios.items():
         if values:

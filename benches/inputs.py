@@ -7,7 +7,7 @@ A name may end in `+directed`, which gives each edge a random direction and 30% 
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +62,22 @@ def _lfr(size: int) -> np.ndarray:
     return np.random.default_rng(0).permutation(size)[np.array(list(generator.generate().iterEdges()))]
 
 
+def _write_molecules(count: int, folder: Path) -> None:
+    """A TU data set of branching chains with a few rings, mostly of one element."""
+    import polars as pl
+
+    generator = np.random.default_rng(0)
+    graph_of = np.repeat(np.arange(count), generator.integers(10, 41, count))
+    nodes = np.arange(len(graph_of))
+    chains = np.column_stack([nodes, nodes - generator.choice([1, 1, 1, 2, 3], len(nodes))])
+    edges = np.concatenate([chains, np.column_stack([nodes, nodes - 5])[generator.random(len(nodes)) < 0.1]])
+    edges = edges[(edges[:, 1] >= 0) & (graph_of[edges[:, 0]] == graph_of[edges[:, 1]])]
+    folder.mkdir()
+    parts = {"A": edges + 1, "graph_indicator": graph_of + 1, "node_labels": generator.geometric(0.7, len(nodes))}
+    for name, values in parts.items():
+        pl.DataFrame(values).write_csv(folder / f"molecules_{name}.txt", include_header=False)
+
+
 _GENERATORS = {"social": _social, "mesh": _mesh, "sparse": lambda size: power_law(size, 5 * size // 2), "lfr": _lfr}
 
 
@@ -99,7 +115,17 @@ class Input:
         weights = generator.uniform(1, 10, len(edges)) if self.has("weighted") else None
         return gm.Graph.from_edges(*edges.T, nodes=nodes, weights=weights, directed=self.has("directed"))
 
+    @cached_property
+    def batch(self) -> gm.GraphBatch:
+        if self.stem.startswith("molecules-"):
+            return gm.read_batch(
+                cached(self.stem, partial(_write_molecules, int(self.stem.removeprefix("molecules-"))))
+            )
+        return gm.read_batch(self.find(f"{self.stem}.zip"))
+
     def describe(self) -> str:
+        if self.stem.startswith("molecules-") or (self.folder and any(self.folder.rglob(f"{self.stem}.zip"))):
+            return repr(Input(self.name, self.folder).batch)
         if self.stem.startswith("file-"):
             return "a generated edge list"
         graph = Input(self.name, self.folder).graph  # not cached here, or it would travel to each tool

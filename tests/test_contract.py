@@ -23,7 +23,7 @@ GRAPHS = {
     "two nodes": nx.path_graph(2),
     "edgeless": nx.empty_graph(5),
     "disconnected": nx.disjoint_union_all([nx.complete_graph(4), nx.path_graph(3), nx.empty_graph(2)]),
-    "bipartite": nx.complete_bipartite_graph(3, 4),
+    "bipartite": nx.Graph(nx.complete_bipartite_graph(3, 4).edges),
     "weighted": random_graph(20, 50, 0, weights=[0.5, 1, 7]),
     "directed": random_graph(20, 60, 1, directed=True),
     "directed and edgeless": nx.empty_graph(3, nx.DiGraph),
@@ -36,23 +36,26 @@ ARGUMENTS = {
     "node": lambda ids: ids[0] if ids else "absent",
     "source_sets": lambda ids: [ids[place::9] for place in range(min(9, len(ids)))],
     "steps": lambda ids: 3,
+    "size": lambda ids: 4,
+    "weight_kernel": lambda ids: np.minimum,
 }
 # The messages with which a function may refuse an odd graph.
 REFUSALS = {"ego_graph": "'absent' is not in the graph"}
 FOLLOWS_ARCS = {
     *("degree", "pagerank", "personalized_pagerank", "distances", "walk_counts", "connected_components", "ego_graph"),
     *("betweenness_centrality", "closeness_centrality", "harmonic_centrality", "node_features"),
+    *("wl_colors", "wl_hash", "wl_test", "isomorphism"),
 }
 MAY_BE_INFINITE = {"distances"}
 # Functions that take no graph; each has tests of its own.
-EXEMPT = {"as_graph", "read"}
+EXEMPT = {"as_graph", "read", "read_batch", "gram"}
 
 FUNCTIONS = sorted({name for name in gm.__all__ if inspect.isfunction(getattr(gm, name))} - EXEMPT)
 every_function = pytest.mark.parametrize("name", FUNCTIONS)
 
 
-def call(name, graph):
-    function, ids = getattr(gm, name), gm.as_graph(graph).nodes.tolist()
+def call(name, graph, ids=None):
+    function, ids = getattr(gm, name), ids or gm.as_graph(graph).nodes.tolist()
     given = {"g": graph, "h": graph, "graphs": [graph, graph], "seed": 0}
     arguments = {}
     for parameter in inspect.signature(function).parameters.values():
@@ -145,14 +148,4 @@ def test_any_thread_count_gives_the_same_bits(name):
 @every_function
 def test_what_is_no_graph_is_a_type_error(name):
     with pytest.raises(TypeError, match="cannot make a graph"):
-        getattr(gm, name)(
-            *[
-                [3.5] if p.name == "graphs" else 3.5 if p.name in ("g", "h") else ARGUMENTS[p.name]([1, 2])
-                for p in required(name)
-            ]
-        )
-
-
-def required(name):
-    parameters = inspect.signature(getattr(gm, name)).parameters.values()
-    return [p for p in parameters if p.default is p.empty and p.kind == p.POSITIONAL_OR_KEYWORD]
+        call(name, 3.5, ids=[1, 2])

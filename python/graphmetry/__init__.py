@@ -5,6 +5,8 @@
 {'node': ['ann', 'bob', 'cy'], 'degree': [1, 2, 1]}
 """
 
+from typing import TYPE_CHECKING, Any
+
 from ._algorithms.centrality import (
     average_clustering,
     clustering_coefficient,
@@ -17,7 +19,8 @@ from ._algorithms.centrality import (
     triangles,
     walk_counts,
 )
-from ._algorithms.graphlets import orbit_counts
+from ._algorithms.graphlets import graphlet_counts, orbit_counts
+from ._algorithms.kernels import gram, random_walk_kernel, wl_edge_kernel
 from ._algorithms.paths import (
     betweenness_centrality,
     closeness_centrality,
@@ -25,6 +28,8 @@ from ._algorithms.paths import (
     ego_graph,
     harmonic_centrality,
 )
+from ._algorithms.refinement import isomorphism, wl_colors, wl_hash, wl_test
+from ._batch import GraphBatch, read_batch
 from ._convert import as_graph
 from ._core import ConvergenceError, __version__
 from ._features import node_features
@@ -32,9 +37,20 @@ from ._graph.graph import Graph
 from ._read import read
 from ._runtime import config
 
+if TYPE_CHECKING:
+    from ._transformers import BagOfNodes, Gram, Graphlets, ShortestPath, WalkCounts, WalkSequences, WeisfeilerLehman
+
 __all__ = [
+    "BagOfNodes",
     "ConvergenceError",
+    "Gram",
     "Graph",
+    "GraphBatch",
+    "Graphlets",
+    "ShortestPath",
+    "WalkCounts",
+    "WalkSequences",
+    "WeisfeilerLehman",
     "__version__",
     "as_graph",
     "average_clustering",
@@ -48,12 +64,34 @@ __all__ = [
     "distances",
     "ego_graph",
     "eigenvector_centrality",
+    "gram",
+    "graphlet_counts",
     "harmonic_centrality",
+    "isomorphism",
     "node_features",
     "orbit_counts",
     "pagerank",
     "personalized_pagerank",
+    "random_walk_kernel",
     "read",
+    "read_batch",
     "triangles",
     "walk_counts",
+    "wl_colors",
+    "wl_edge_kernel",
+    "wl_hash",
+    "wl_test",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The transformers load on first use, since they import scikit-learn."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import _transformers
+
+    return getattr(_transformers, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

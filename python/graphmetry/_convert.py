@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ._graph.batch import Packed
 from ._graph.edge_list import EdgeList
 from ._graph.graph import Graph
 from ._graph.ids import library_of
@@ -52,6 +53,8 @@ def _edge_list(data: Any, options: dict[str, Any], nodes: Any) -> EdgeList:
         return options
 
     libraries = library_of(data)
+    if isinstance(data, Packed):
+        raise TypeError("this needs one graph, not a GraphBatch; index the batch, or pass it to node_features")
     if isinstance(data, np.ndarray):
         if not is_edge_array(data):
             return from_matrix(data, nodes=nodes, **only("weight"))

@@ -8,6 +8,7 @@ from typing import Any
 from ._algorithms import centrality, paths
 from ._algorithms.graphlets import NUM_ORBITS, orbit_counts, wants_floats
 from ._arguments import as_seed, one_of
+from ._batch import GraphBatch, is_one_graph
 from ._convert import as_graph
 from ._graph.graph import Graph
 from ._graph.ids import as_list, to_arrow
@@ -22,6 +23,8 @@ class _Job:
     """One call's options, and the work that several features share."""
 
     graph: Graph
+    # Where each graph starts, if `graph` is the union of a batch.
+    offsets: Array | None
     names: list[str]
     distance: str | None
     dtype: Any
@@ -31,7 +34,8 @@ class _Job:
     @cached_property
     def undirected(self) -> Graph:
         # Without its labels, which opposite arcs need not agree on.
-        return Graph._assemble(self.graph._core, self.graph.nodes).to_undirected()
+        core = Graph._assemble(self.graph._core, self.graph.nodes).to_undirected()._core
+        return Graph._assemble(core if self.offsets is None else core.as_batch(self.offsets), self.graph.nodes)
 
     @cached_property
     def orbits(self) -> Array:
@@ -105,6 +109,8 @@ def node_features(
     come from `g.to_undirected()`. `distance`, `samples` and `seed` go to the path measures, and `dtype` to the
     orbits. Nothing is approximated unless `samples` is given.
 
+    For a `GraphBatch`, a `graph` column comes first, and each statistic is taken within its own graph.
+
     >>> gm.node_features([("a", "b"), ("b", "c")], ["degree", "betweenness"]).to_pylist()[1]
     {'node': 'b', 'degree': 2, 'betweenness': 1.0}
     """
@@ -113,9 +119,11 @@ def node_features(
     names = feature_names(features)
     wants_floats(dtype)
     paths.check_sample(samples, seed)
-    graph = as_graph(g)
-    job = _Job(graph, names, paths.check_distance(graph, distance), dtype, samples, as_seed(seed))
-    columns = {"node": to_arrow(graph.nodes)}
+    if isinstance(g, list | tuple) and g and is_one_graph(g[0]):
+        g = GraphBatch(g)
+    graph, offsets = (g._union, g.offsets) if isinstance(g, GraphBatch) else (as_graph(g), None)
+    job = _Job(graph, offsets, names, paths.check_distance(graph, distance), dtype, samples, as_seed(seed))
+    columns = ({} if offsets is None else {"graph": g._graph_of_nodes()}) | {"node": to_arrow(graph.nodes)}
     for name in names:
         result = FEATURES[name](job)
         columns |= result if isinstance(result, dict) else {name: result}

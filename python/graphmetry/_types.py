@@ -12,3 +12,5 @@ Integers: TypeAlias = NDArray[np.int64]
 Positions: TypeAlias = NDArray[np.uint32]
 # Anything that `as_graph` takes. Most of those libraries are optional, so their types cannot be named.
 GraphLike: TypeAlias = Any
+# A `GraphBatch`, or anything that makes one.
+GraphsLike: TypeAlias = Any

@@ -7,6 +7,7 @@ use super::graph::PyGraph;
 use super::run::run_array;
 use super::{Array, Input};
 use crate::centrality::{self, Sample};
+use crate::graph::Graph;
 use crate::primitives::components::{strong_components, weak_components};
 use crate::primitives::locality::Metric;
 use crate::runtime::{Task, buffer};
@@ -32,7 +33,7 @@ fn damped_steps(graph: &PyGraph, damping: f64) -> usize {
 /// The number of arcs, or their total weight, that leave each node or that enter it.
 #[pyfunction]
 pub fn strengths<'py>(py: Python<'py>, graph: &PyGraph, incoming: bool, weighted: bool) -> PyResult<Bound<'py, PyAny>> {
-    let arcs = |task: &Task| if incoming { graph.0.incoming(task) } else { Ok(graph.0.outgoing()) };
+    let arcs = |task: &Task| if incoming { graph.graph.incoming(task) } else { Ok(graph.graph.outgoing()) };
     Ok(if weighted {
         run_array(py, graph.size(), |task| arcs(task).and_then(|arcs| arcs.per_node(task, |node| arcs.strength(node))))?
             .into_any()
@@ -46,30 +47,32 @@ pub fn strengths<'py>(py: Python<'py>, graph: &PyGraph, incoming: bool, weighted
 
 #[pyfunction]
 pub fn triangles<'py>(py: Python<'py>, graph: &PyGraph) -> PyResult<Array<'py, i64>> {
-    run_array(py, 5 * graph.size(), |task| crate::primitives::triangles::triangles(task, graph.0.outgoing()))
+    run_array(py, 5 * graph.size(), |task| crate::primitives::triangles::triangles(task, graph.graph.outgoing()))
 }
 
 #[pyfunction]
 pub fn core_numbers<'py>(py: Python<'py>, graph: &PyGraph) -> PyResult<Array<'py, i64>> {
-    run_array(py, 5 * graph.size(), |task| centrality::core_numbers(task, graph.0.outgoing()))
+    run_array(py, 5 * graph.size(), |task| centrality::core_numbers(task, graph.graph.outgoing()))
 }
 
 #[pyfunction]
 pub fn components<'py>(py: Python<'py>, graph: &PyGraph, strong: bool) -> PyResult<Array<'py, i64>> {
-    run_array(py, 5 * graph.size(), |task| {
-        let graph = &graph.0;
+    let label = |task: &Task, graph: &Graph| {
         let labels = if strong && graph.is_directed() {
             strong_components(task, graph.outgoing())?
         } else {
             weak_components(task, graph)?
         };
         buffer::collect(labels.into_iter().map(i64::from))
-    })
+    };
+    run_array(py, 5 * graph.size(), |task| graph.per_graph(task, "components", 1, label))
 }
 
 #[pyfunction]
 pub fn eigenvector_centrality<'py>(py: Python<'py>, graph: &PyGraph) -> PyResult<Array<'py, f64>> {
-    run_array(py, 50 * graph.size(), |task| centrality::eigenvector_centrality(task, &graph.0))
+    run_array(py, 50 * graph.size(), |task| {
+        graph.per_graph(task, "eigenvector centrality", 1, centrality::eigenvector_centrality)
+    })
 }
 
 #[pyfunction]
@@ -80,7 +83,9 @@ pub fn pagerank<'py>(
     restart: Option<Input<f64>>,
 ) -> PyResult<Array<'py, f64>> {
     let restart = restart.as_ref().map(|restart| restart.as_slice()).transpose()?;
-    run_array(py, damped_steps(graph, damping), |task| centrality::pagerank(task, &graph.0, damping, restart))
+    run_array(py, damped_steps(graph, damping), |task| {
+        graph.per_graph(task, "PageRank", 1, |task, graph| centrality::pagerank(task, graph, damping, restart))
+    })
 }
 
 #[pyfunction]
@@ -92,12 +97,14 @@ pub fn personalized_pagerank<'py>(
 ) -> PyResult<Array<'py, f64>> {
     let sets = sets.iter().map(|set| graph.check_positions(set.as_slice()?)).collect::<PyResult<Vec<_>>>()?;
     let steps = damped_steps(graph, damping).saturating_mul(sets.len());
-    run_array(py, steps, |task| centrality::personalized_pagerank(task, &graph.0, damping, &sets))
+    run_array(py, steps, |task| centrality::personalized_pagerank(task, &graph.graph, damping, &sets))
 }
 
 #[pyfunction]
 pub fn walk_counts<'py>(py: Python<'py>, graph: &PyGraph, steps: usize) -> PyResult<Array<'py, f64>> {
-    run_array(py, graph.size().saturating_mul(steps), |task| centrality::walk_counts(task, graph.0.outgoing(), steps))
+    run_array(py, graph.size().saturating_mul(steps), |task| {
+        centrality::walk_counts(task, graph.graph.outgoing(), steps)
+    })
 }
 
 #[pyfunction]
@@ -109,14 +116,14 @@ pub fn distances<'py>(
 ) -> PyResult<Array<'py, f64>> {
     let (sources, metric) = (graph.check_positions(sources.as_slice()?)?, parse_metric(distance)?);
     run_array(py, graph.size().saturating_mul(sources.len() + 5), |task| {
-        centrality::distances(task, &graph.0, sources, metric)
+        centrality::distances(task, &graph.graph, sources, metric)
     })
 }
 
 #[pyfunction]
 pub fn nodes_within<'py>(py: Python<'py>, graph: &PyGraph, center: u32, radius: usize) -> PyResult<Array<'py, u32>> {
     graph.check_positions(&[center])?;
-    run_array(py, graph.size(), |task| centrality::nodes_within(task, graph.0.outgoing(), center, radius))
+    run_array(py, graph.size(), |task| centrality::nodes_within(task, graph.graph.outgoing(), center, radius))
 }
 
 #[pyfunction]
@@ -127,8 +134,12 @@ pub fn betweenness<'py>(
     sample: Option<(usize, u64)>,
     normalized: bool,
 ) -> PyResult<Array<'py, f64>> {
-    let (metric, steps) = (parse_metric(distance)?, graph.size().saturating_mul(graph.0.num_nodes()));
-    run_array(py, steps, |task| centrality::betweenness(task, &graph.0, metric, to_sample(sample), normalized))
+    let (metric, steps) = (parse_metric(distance)?, graph.size().saturating_mul(graph.graph.num_nodes()));
+    run_array(py, steps, |task| {
+        graph.per_graph(task, "betweenness", 1, |task, graph| {
+            centrality::betweenness(task, graph, metric, to_sample(sample), normalized)
+        })
+    })
 }
 
 #[pyfunction]
@@ -138,6 +149,10 @@ pub fn closeness_and_harmonic<'py>(
     distance: Option<&str>,
     sample: Option<(usize, u64)>,
 ) -> PyResult<Array<'py, f64>> {
-    let (metric, steps) = (parse_metric(distance)?, graph.size().saturating_mul(graph.0.num_nodes()));
-    run_array(py, steps, |task| centrality::closeness_and_harmonic(task, &graph.0, metric, to_sample(sample)))
+    let (metric, steps) = (parse_metric(distance)?, graph.size().saturating_mul(graph.graph.num_nodes()));
+    run_array(py, steps, |task| {
+        graph.per_graph(task, "closeness", 2, |task, graph| {
+            centrality::closeness_and_harmonic(task, graph, metric, to_sample(sample))
+        })
+    })
 }

@@ -1,5 +1,8 @@
 //! The frozen object that owns a graph's arrays.
 
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
 use numpy::ndarray::ArrayView1;
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
@@ -7,19 +10,53 @@ use pyo3::prelude::*;
 
 use super::run::{run, run_array};
 use super::{Array, Input};
-use crate::graph::Graph;
+use crate::Result;
+use crate::graph::{Batch, Boundaries, Graph};
+use crate::runtime::{Task, buffer};
 
 #[pyclass(frozen, name = "Graph", module = "graphmetry._core")]
-pub struct PyGraph(pub Graph);
+pub struct PyGraph {
+    pub graph: Arc<Graph>,
+    /// Present if the graph is the union of a batch.
+    boundaries: Option<Boundaries>,
+}
+
+impl From<Graph> for PyGraph {
+    fn from(graph: Graph) -> Self {
+        Self { graph: Arc::new(graph), boundaries: None }
+    }
+}
 
 impl PyGraph {
     /// The steps in one pass over the graph.
     pub fn size(&self) -> usize {
-        self.0.num_nodes() + self.0.outgoing().num_arcs()
+        self.graph.num_nodes() + self.graph.outgoing().num_arcs()
+    }
+
+    pub fn batch(&self) -> PyResult<Batch<'_>> {
+        let boundaries = self.boundaries.as_ref().ok_or_else(|| PyValueError::new_err("this graph is not a batch"))?;
+        Ok(Batch { union: &self.graph, boundaries })
+    }
+
+    /// The columns that `work` gives for this graph or, if it is a batch, for each of its graphs, stacked.
+    pub fn per_graph<T: Zeroable + Copy + Send>(
+        &self,
+        task: &Task,
+        stage: &'static str,
+        num_columns: usize,
+        work: impl Fn(&Task, &Graph) -> Result<Vec<T>> + Sync,
+    ) -> Result<Vec<T>> {
+        match &self.boundaries {
+            Some(boundaries) => {
+                Batch { union: &self.graph, boundaries }
+                    .stack(task, stage, num_columns, |task, _, graph| work(task, graph))
+            }
+            None => work(task, &self.graph),
+        }
     }
 
     pub fn check_positions<'a>(&self, positions: &'a [u32]) -> PyResult<&'a [u32]> {
-        match positions.iter().find(|&&node| node as usize >= self.0.num_nodes()) {
+        match positions.iter().find(|&&node| node as usize >= self.graph.num_nodes()) {
             Some(node) => Err(PyValueError::new_err(format!("there is no node at position {node}"))),
             None => Ok(positions),
         }
@@ -40,45 +77,45 @@ fn lend<'py, T: Element>(owner: &Bound<'py, PyGraph>, values: &[T]) -> Array<'py
 impl PyGraph {
     #[getter]
     fn num_nodes(&self) -> usize {
-        self.0.num_nodes()
+        self.graph.num_nodes()
     }
 
     #[getter]
     fn num_edges(&self) -> usize {
-        self.0.num_edges()
+        self.graph.num_edges()
     }
 
     #[getter]
     fn directed(&self) -> bool {
-        self.0.is_directed()
+        self.graph.is_directed()
     }
 
     #[getter]
     fn weighted(&self) -> bool {
-        self.0.outgoing().weights.is_some()
+        self.graph.outgoing().weights.is_some()
     }
 
     /// The offsets, neighbours and weights of the compressed rows.
     fn rows<'py>(this: &Bound<'py, Self>) -> (Array<'py, isize>, Array<'py, i32>, Option<Array<'py, f64>>) {
-        let rows = this.get().0.outgoing();
+        let rows = this.get().graph.outgoing();
         let weights = rows.weights.as_ref().map(|weights| lend(this, weights));
         (lend(this, bytemuck::cast_slice(&rows.offsets)), lend(this, bytemuck::cast_slice(&rows.neighbors)), weights)
     }
 
     /// The source and the target of each edge in turn.
     fn edge_ends<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u32>> {
-        let neighbors = &self.0.outgoing().neighbors;
+        let neighbors = &self.graph.outgoing().neighbors;
         run_array(py, self.size(), |_| {
-            Ok(self.0.per_edge(|source, arc| [source as u32, neighbors[arc]])?.into_flattened())
+            Ok(self.graph.per_edge(|source, arc| [source as u32, neighbors[arc]])?.into_flattened())
         })
     }
 
     fn edge_weights<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, f64>> {
-        run_array(py, self.size(), |_| self.0.per_edge(|_, arc| self.0.outgoing().weight(arc)))
+        run_array(py, self.size(), |_| self.graph.per_edge(|_, arc| self.graph.outgoing().weight(arc)))
     }
 
     fn copy_as(&self, py: Python<'_>, directed: bool, keep_weights: bool) -> PyResult<Option<Self>> {
-        Ok(run(py, self.size(), |task| self.0.copy_as(task, directed, keep_weights))?.map(Self))
+        Ok(run(py, self.size(), |task| self.graph.copy_as(task, directed, keep_weights))?.map(Self::from))
     }
 
     fn map_nodes(
@@ -90,6 +127,33 @@ impl PyGraph {
         count_edges: bool,
     ) -> PyResult<Self> {
         let image = image.as_slice()?;
-        run(py, self.size(), |task| self.0.map_nodes(task, image, num_nodes, directed, count_edges).map(Self))
+        run(py, self.size(), |task| self.graph.map_nodes(task, image, num_nodes, directed, count_edges).map(Self::from))
+    }
+
+    /// The same graph, seen as the union of graphs that start at these nodes.
+    fn as_batch(&self, py: Python<'_>, offsets: Input<i64>) -> PyResult<Self> {
+        let offsets = buffer::collect(offsets.as_array().iter().map(|&offset| offset as usize))?;
+        let boundaries = run(py, self.size() / 10, |_| Boundaries::new(&self.graph, offsets))?;
+        Ok(Self { graph: Arc::clone(&self.graph), boundaries: Some(boundaries) })
+    }
+
+    /// The disjoint union of some graphs.
+    #[staticmethod]
+    fn join(py: Python<'_>, graphs: Vec<PyRef<Self>>, directed: bool) -> PyResult<Self> {
+        let steps = graphs.iter().map(|graph| graph.size()).sum();
+        let graphs: Vec<&Graph> = graphs.iter().map(|graph| &*graph.graph).collect();
+        run(py, steps, |_| {
+            Graph::join(graphs.iter().map(|&graph| (graph, 0..graph.num_nodes())), directed).map(Self::from)
+        })
+    }
+
+    /// The disjoint union of the chosen graphs of a batch.
+    fn select(&self, py: Python<'_>, chosen: Input<i64>) -> PyResult<Self> {
+        let (batch, chosen) = (self.batch()?, chosen.as_array());
+        if chosen.iter().any(|&index| index as usize >= batch.num_graphs()) {
+            return Err(PyValueError::new_err("the batch has no such graph"));
+        }
+        let parts = chosen.iter().map(|&index| (batch.union, batch.nodes(index as usize..index as usize + 1)));
+        run(py, 100 * chosen.len(), |_| Graph::join(parts, batch.union.is_directed()).map(Self::from))
     }
 }

@@ -7,6 +7,7 @@
 mod centrality;
 mod graph;
 mod graphlets;
+mod kernels;
 mod rows;
 mod run;
 mod text;
@@ -31,7 +32,12 @@ mod _core {
     #[pymodule_export]
     use super::graph::PyGraph;
     #[pymodule_export]
-    use super::graphlets::orbit_counts;
+    use super::graphlets::{graphlet_counts, graphlet_features, graphlet_names, orbit_counts};
+    #[pymodule_export]
+    use super::kernels::{
+        PyExtractor, PyVocabulary, color_hash, colors_by_round, gram, isomorphism, node_colors, product_walk_kernel,
+        spectral_radii, walk_features,
+    };
     #[pymodule_export]
     use super::rows::{PyEdgeRows, PyIdRows};
     #[pymodule_export]

@@ -175,6 +175,6 @@ impl PyEdgeRows {
         let options = BuildOptions { directed, duplicates, min_weight };
         let (graph, Cleaning { loops, repeats, weak }) =
             run(py, ROW_STEPS * rows.num_rows() + rows.num_nodes, |task| rows.build(task, options))?;
-        Ok((PyGraph(graph), (loops, repeats, weak)))
+        Ok((graph.into(), (loops, repeats, weak)))
     }
 }

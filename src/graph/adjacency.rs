@@ -174,7 +174,7 @@ impl Adjacency {
     }
 }
 
-fn blocks(offsets: &[usize], size: usize) -> impl Iterator<Item = Range<usize>> + Clone + Send {
+pub(super) fn blocks(offsets: &[usize], size: usize) -> impl Iterator<Item = Range<usize>> + Clone + Send {
     let num_nodes = offsets.len() - 1;
     let mut start = 0;
     let next_block = move || {

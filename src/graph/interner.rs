@@ -50,6 +50,7 @@ impl Interner {
         hasher.finish() | 1 << 63
     }
 
+    #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.len
     }

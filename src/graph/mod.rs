@@ -1,6 +1,7 @@
 //! Simple graphs on the nodes `0..n`: no loops, no repeated edges, positive finite weights.
 
 mod adjacency;
+mod batch;
 mod build;
 mod ids;
 mod interner;
@@ -10,8 +11,10 @@ mod rows;
 use std::sync::OnceLock;
 
 pub use adjacency::Adjacency;
+pub use batch::{Batch, Boundaries};
 pub use build::{BuildOptions, Cleaning, Duplicates};
 pub use ids::{IdRows, Ids, PieceWriter};
+pub use interner::Interner;
 pub use reverse::mirror_values;
 pub use rows::{EdgeRows, Piece};
 

@@ -4,7 +4,7 @@ use std::ops::{Mul, SubAssign};
 use std::sync::LazyLock;
 
 /// Each graphlet's edges, and the orbit of each of its nodes `a`, `b`, ..., numbered as Pržulj (2007).
-const GRAPHLETS: [(&str, &[usize]); 30] = [
+pub const GRAPHLETS: [(&str, &[usize]); 30] = [
     ("ab", &[0, 0]),
     ("ab bc", &[1, 2, 1]),
     ("ab bc ac", &[3, 3, 3]),
@@ -45,16 +45,21 @@ pub fn num_orbits(size: usize) -> Option<usize> {
     orbits.max().map(|last| last + 1)
 }
 
+/// The bit that stands for the edge between two distinct nodes.
+pub fn pair_bit(u: usize, v: usize) -> usize {
+    1 << (u.max(v) * (u.max(v) - 1) / 2 + u.min(v))
+}
+
 /// A graph on up to five nodes, as one bit for each pair, after renaming node `i` to `names[i]`.
-fn edge_bits(edges: &str, names: &[usize]) -> usize {
+pub fn edge_bits(edges: &str, names: &[usize]) -> usize {
     let bit = |edge: &str| {
         let [u, v] = [0, 1].map(|end| names[usize::from(edge.as_bytes()[end] - b'a')]);
-        1 << (u.max(v) * (u.max(v) - 1) / 2 + u.min(v))
+        pair_bit(u, v)
     };
     edges.split(' ').map(bit).sum()
 }
 
-fn permutations(len: usize) -> Vec<Vec<usize>> {
+pub fn permutations(len: usize) -> Vec<Vec<usize>> {
     (0..len).fold(vec![vec![]], |shorter, new| {
         let insert_anywhere =
             |order: Vec<usize>| (0..=new).map(move |at| [&order[..at], &[new], &order[at..]].concat());
@@ -87,7 +92,7 @@ static CONTAINED: LazyLock<Vec<Vec<(usize, i8)>>> = LazyLock::new(|| {
     contained
 });
 
-/// Derives the conversion now, so that no `fork` can catch another thread in the middle of it.
+/// Derives the conversion now; see [`super::prepare`].
 pub fn prepare() {
     LazyLock::force(&CONTAINED);
 }

@@ -8,6 +8,7 @@
 //! Counts are exact: formulas run in 128 bits. Comments write `Nk` for the non-induced count of orbit k.
 
 mod catalog;
+mod census;
 mod cliques;
 mod cycles;
 mod formulas;
@@ -17,7 +18,7 @@ mod ranked;
 mod tally;
 mod wedges;
 
-pub use catalog::prepare;
+pub use census::{estimate_graphlets, graphlet_counts, graphlet_names};
 
 use bytemuck::Zeroable;
 
@@ -33,7 +34,7 @@ use tally::Tally;
 const MAX_EDGES: usize = (1 << 31) - 1;
 
 /// A type that counts are returned in.
-pub trait Cell: Zeroable + Send {
+pub trait Cell: Zeroable + Copy + Send {
     fn from_count(count: i128) -> Option<Self>;
 }
 
@@ -49,19 +50,43 @@ impl Cell for f64 {
     }
 }
 
+/// Derives the tables now, so that no `fork` can catch another thread in the middle of that.
+pub fn prepare() {
+    catalog::prepare();
+    census::prepare();
+}
+
+/// Takes the induced counts of every node.
+trait Sink {
+    fn take<const ORBITS: usize>(
+        self,
+        task: &Task,
+        edges: &Adjacency,
+        counts: impl Fn(usize) -> [i128; ORBITS] + Sync,
+    ) -> Result<()>;
+}
+
+/// The number of orbits, if `size` is one that is counted.
+pub fn check_size(size: usize) -> Result<usize> {
+    catalog::num_orbits(size).ok_or_else(|| Error::Invalid(format!("size is {size}; it must be 3, 4 or 5")))
+}
+
 /// The 4, 15 or 73 orbits of the graphlets of up to `size` nodes, one orbit after another.
 pub fn orbit_counts<T: Cell>(task: &Task, edges: &Adjacency, size: usize) -> Result<Vec<T>> {
+    let mut output = buffer::zeroed(edges.num_nodes() * check_size(size)?)
+        .map_err(|error| error.or_instead("count smaller graphlets"))?;
+    count_orbits(task, edges, size, &mut output[..])?;
+    Ok(output)
+}
+
+fn count_orbits(task: &Task, edges: &Adjacency, size: usize, sink: impl Sink) -> Result<()> {
+    check_size(size)?;
     if edges.num_arcs() / 2 > MAX_EDGES {
         return Err(Error::Invalid(format!("orbits are counted in graphs of at most {MAX_EDGES} edges")));
     }
-    let num_orbits =
-        catalog::num_orbits(size).ok_or_else(|| Error::Invalid(format!("size is {size}; it must be 3, 4 or 5")))?;
-    let mut output =
-        buffer::zeroed(edges.num_nodes() * num_orbits).map_err(|error| error.or_instead("count smaller graphlets"))?;
     if size == 3 {
         let triangles = triangles(task, edges)?;
-        write_induced(task, edges, &mut output, |node| formulas::up_to_three(edges, node, triangles[node]))?;
-        return Ok(output);
+        return finish(task, edges, sink, |node| formulas::up_to_three(edges, node, triangles[node]));
     }
 
     let ranked = Ranked::new(task, edges)?;
@@ -69,8 +94,7 @@ pub fn orbit_counts<T: Cell>(task: &Task, edges: &Adjacency, size: usize) -> Res
     let counts = Counts { ranked: &ranked, triangles: &edge_triangles };
     let small = SmallOrbits::new(task, counts, squares, cliques::diamonds_and_cliques(task, counts)?)?;
     if size == 4 {
-        write_induced(task, edges, &mut output, |node| small.of(ranked.rank(node)))?;
-        return Ok(output);
+        return finish(task, edges, sink, |node| small.of(ranked.rank(node)));
     }
 
     let tally = Tally::new(edges.num_nodes())?;
@@ -78,38 +102,50 @@ pub fn orbit_counts<T: Cell>(task: &Task, edges: &Adjacency, size: usize) -> Res
     cliques::count_in_neighborhoods(task, counts, &arc_squares, &tally)?;
     drop(arc_squares);
     let table = small.table(task)?;
-    write_induced(task, edges, &mut output, |node| formulas::up_to_five(&small, &table, &tally, ranked.rank(node)))?;
-    Ok(output)
+    finish(task, edges, sink, |node| formulas::up_to_five(&small, &table, &tally, ranked.rank(node)))
 }
 
-fn write_induced<T: Cell, const ORBITS: usize>(
+fn finish<const ORBITS: usize>(
     task: &Task,
     edges: &Adjacency,
-    output: &mut [T],
+    sink: impl Sink,
     non_induced: impl Fn(usize) -> [i128; ORBITS] + Sync,
 ) -> Result<()> {
     task.stage("orbits: formulas", edges.num_nodes());
-    let mut columns: Vec<&mut [T]> = output.chunks_mut(edges.num_nodes().max(1)).collect();
-    let blocks = edges.blocks(1 << 13).map(move |nodes| {
-        let shares: [_; ORBITS] =
-            std::array::from_fn(|orbit| columns[orbit].split_off_mut(..nodes.len()).expect("one for each node"));
-        (nodes, shares)
-    });
-    task.for_each(blocks, |(nodes, mut shares)| {
-        task.advance(nodes.len());
-        for (row, node) in nodes.enumerate() {
-            let mut counts = non_induced(node);
-            catalog::make_induced(&mut counts);
-            for (orbit, (share, count)) in shares.iter_mut().zip(counts).enumerate() {
-                share[row] = T::from_count(count).ok_or_else(|| {
-                    Error::Overflow(format!(
-                        "a count of orbit {orbit} is {count}, too large for int64; use dtype=\"float64\""
-                    ))
-                })?;
-            }
-        }
-        Ok(())
+    sink.take(task, edges, |node| {
+        let mut counts = non_induced(node);
+        catalog::make_induced(&mut counts);
+        counts
     })
+}
+
+impl<T: Cell> Sink for &mut [T] {
+    fn take<const ORBITS: usize>(
+        self,
+        task: &Task,
+        edges: &Adjacency,
+        counts: impl Fn(usize) -> [i128; ORBITS] + Sync,
+    ) -> Result<()> {
+        let mut columns: Vec<&mut [T]> = self.chunks_mut(edges.num_nodes().max(1)).collect();
+        let blocks = edges.blocks(1 << 13).map(move |nodes| {
+            let shares: [_; ORBITS] =
+                std::array::from_fn(|orbit| columns[orbit].split_off_mut(..nodes.len()).expect("one for each node"));
+            (nodes, shares)
+        });
+        task.for_each(blocks, |(nodes, mut shares)| {
+            task.advance(nodes.len());
+            for (row, node) in nodes.enumerate() {
+                for (orbit, (share, count)) in shares.iter_mut().zip(counts(node)).enumerate() {
+                    share[row] = T::from_count(count).ok_or_else(|| {
+                        Error::Overflow(format!(
+                            "a count of orbit {orbit} is {count}, too large for int64; use dtype=\"float64\""
+                        ))
+                    })?;
+                }
+            }
+            Ok(())
+        })
+    }
 }
 
 /// The binomial coefficient for `K` up to 4; zero if `n < K`.

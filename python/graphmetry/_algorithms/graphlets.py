@@ -32,3 +32,17 @@ def orbit_counts(g: GraphLike, size: int = 5, *, dtype: Any = "int64") -> Array:
     """
     graph, size = as_undirected(g, "orbit_counts"), one_of("graphlet size", size, NUM_ORBITS)
     return _core.orbit_counts(graph._core, size, wants_floats(dtype)).reshape(NUM_ORBITS[size], graph.num_nodes).T
+
+
+def graphlet_counts(g: GraphLike, size: int, *, connected: bool = True) -> Array:
+    """The exact number of induced copies of each of the 2, 6 or 21 connected graphlets of `size` 3, 4 or 5.
+
+    They come in Pržulj's (2007) order. With `connected=False` the disconnected shapes follow, from the most edges
+    to none, for 4, 11 or 34 counts in all, as floats. `Graphlets.get_feature_names_out` gives each one's edges.
+
+    >>> gm.graphlet_counts([(1, 2), (2, 3), (1, 3), (3, 4)], 3, connected=False)
+    array([2., 1., 1., 0.])
+    """
+    return _core.graphlet_counts(
+        as_undirected(g, "graphlet_counts")._core, one_of("graphlet size", size, NUM_ORBITS), bool(connected)
+    )

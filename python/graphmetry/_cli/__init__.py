@@ -5,6 +5,7 @@ import click
 from .._core import __version__
 from .features import features
 from .info import info
+from .kernel import kernel
 from .shared import Program
 
 
@@ -19,5 +20,5 @@ def main() -> None:
     """
 
 
-for command in (features, info):
+for command in (features, info, kernel):
     main.add_command(command)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
+import numpy as np
 
 from .._arguments import plural
 from .._runtime import ProgressBar
@@ -150,3 +151,15 @@ def write_table(table: Any, path: Path | None) -> None:
             else:
                 _write_text(table, file, "\t" if path.suffix.lower() == ".tsv" else ",")
         tell(f"Wrote {path}: {plural(table.num_rows, 'row')}, {plural(table.num_columns, 'column')}")
+
+
+def write_matrix(matrix: Any, keys: dict[str, Any], headings: list[str], path: Path | None) -> None:
+    """As a NumPy file, or else as a table whose first columns are `keys`."""
+    import pyarrow as pa
+
+    if path is not None and path.suffix.lower() == ".npy":
+        with whole_file(path) as file:
+            np.save(file, matrix)
+        tell(f"Wrote {path}: {plural(matrix.shape[0], 'row')}, {plural(matrix.shape[1], 'column')}")
+    else:
+        write_table(pa.table([*keys.values(), *matrix.T], [*keys, *headings]), path)

@@ -23,9 +23,21 @@ _SWITCHES = {
     "header": ("--header", "--no-header"),
     "comments": ("--comments", "--no-comments"),
 }
-_FLAGS = (
-    "source|target|weight|nodes|duplicates|min_weight|encoding|separator|decimal|format|distance|dtype|samples|seed"
+_READ_OPTIONS = (
+    "format",
+    "directed",
+    "source",
+    "target",
+    "weight",
+    "duplicates",
+    "min_weight",
+    "encoding",
+    "separator",
+    "header",
+    "decimal",
+    "comments",
 )
+_FLAGS = "|".join([*_READ_OPTIONS, "nodes", "distance", "dtype", "samples", "seed", "decay", "steps"])
 
 
 def in_flags(message: str) -> str:
@@ -130,27 +142,25 @@ def running(command: Command) -> Command:
     return run  # type: ignore[no-any-return]
 
 
-_READ_OPTIONS = (
-    "format",
-    "directed",
-    "source",
-    "target",
-    "weight",
-    "duplicates",
-    "min_weight",
-    "encoding",
-    "separator",
-    "header",
-    "decimal",
-    "comments",
-)
-
-
 def graph_input(command: Command) -> Command:
-    """Adds the FILE argument and the flags of `read`, and hands them to the command as `file`, an `Input`."""
+    """Adds the FILE argument and the flags of `read`. The command gets them first, as an `Input`."""
+    return _with_inputs(command, many=False)
 
+
+def graph_inputs(command: Command) -> Command:
+    """The same for one or more FILES, which the command gets as a list."""
+    return _with_inputs(command, many=True)
+
+
+def _with_inputs(command: Command, *, many: bool) -> Command:
     @options(
-        click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path)),
+        click.argument(
+            "files",
+            nargs=-1 if many else 1,
+            required=True,
+            metavar="FILES..." if many else "FILE",
+            type=click.Path(exists=True, allow_dash=True, path_type=Path),
+        ),
         click.option("--format", metavar="NAME", help="The format, if its ending and first lines do not tell."),
         click.option(
             "--directed/--undirected", default=None, help="Read rows as arcs, or as edges.  [default: as the file says]"
@@ -180,13 +190,13 @@ def graph_input(command: Command) -> Command:
     )
     @running
     @functools.wraps(command)
-    def run(*, file: Path, nodes: Path | None, no_weight: bool, **arguments: Any) -> None:
+    def run(*, files: Any, nodes: Path | None, no_weight: bool, **arguments: Any) -> None:
         reading = {name: arguments.pop(name) for name in _READ_OPTIONS}
         if no_weight:
             if reading["weight"] is not None:
                 raise click.UsageError("--weight and --no-weight contradict each other")
             reading["weight"] = False
-        command(file=Input(file, nodes, reading), **arguments)
+        command([Input(file, nodes, reading) for file in files] if many else Input(files, nodes, reading), **arguments)
 
     return run  # type: ignore[no-any-return]
 

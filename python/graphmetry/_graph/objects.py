@@ -118,7 +118,7 @@ def from_rustworkx(graph: Any, **choices: Any) -> EdgeList:
     )
 
 
-def _tensor(value: Any) -> Array:
+def tensor_array(value: Any) -> Array:
     return np.asarray(value.detach().cpu().numpy() if hasattr(value, "detach") else value)
 
 
@@ -135,7 +135,7 @@ def _tensor_values(values: Array) -> list[Any]:
 def from_pytorch_geometric(data: Any, *, weight: AttributeChoice = None, **choices: Any) -> EdgeList:
     if not hasattr(data, "edge_index") or type(data).__name__.startswith("Hetero"):
         raise TypeError(f"cannot make one graph from a {type(data).__name__}; pass a Data with an edge_index")
-    ends = np.zeros((2, 0), dtype=np.int64) if data.edge_index is None else _tensor(data.edge_index)
+    ends = np.zeros((2, 0), dtype=np.int64) if data.edge_index is None else tensor_array(data.edge_index)
     if ends.ndim != 2 or len(ends) != 2:
         raise ValueError(f"edge_index must be of shape (2, m), not {ends.shape}")
     num_nodes = int(ends.max(initial=-1)) + 1 if data.num_nodes is None else int(data.num_nodes)
@@ -148,7 +148,7 @@ def from_pytorch_geometric(data: Any, *, weight: AttributeChoice = None, **choic
             for name in names
             if isinstance(name, str) and tuple(getattr(getattr(data, name, None), "shape", ()))[:1] == (count,)
         }
-        return _Attributes(kind, count, present, lambda name: _tensor_values(_tensor(getattr(data, name))))
+        return _Attributes(kind, count, present, lambda name: _tensor_values(tensor_array(getattr(data, name))))
 
     of_nodes = attributes("node", num_nodes, ["x", "z", "label", choices.get("node_label")])
     of_edges = attributes("edge", ends.shape[1], ["edge_attr", "edge_weight", weight, choices.get("edge_label")])

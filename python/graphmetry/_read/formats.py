@@ -59,8 +59,11 @@ _SIGNATURES = {
 }
 # These have no mark of their own, so only an ending tells them from a table.
 _UNMARKED = ("metis", "sif", "adjlist", "orca")
+GRAPH6_ENDINGS = ("g6", "s6", "graph6", "sparse6")
 _FOREIGN = {
-    b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save the sheet as CSV",
+    b"PK\x03\x04": (
+        "a zip archive or a spreadsheet; unpack it, save the sheet as CSV, or use read_batch for a TU data set"
+    ),
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save the sheet as CSV",
     b"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it, or use gzip, bzip2 or xz",
     b"\x93NUMPY": "a NumPy array; load it and pass it to as_graph",
@@ -83,6 +86,8 @@ def detect_format(source: Source) -> str:
             "this is markup or JSON of a kind that is not read; if it is a table, say so with format='table'"
         )
     ending = re.sub(r"\.(gz|bz2|xz)$", "", source.path.name.lower()).rpartition(".")[2]
+    if ending in GRAPH6_ENDINGS:
+        raise ValueError("graph6 holds a graph on each line; read it with read_batch")
     name = _ENDINGS.get(ending, ending)
     return name if name in (*_UNMARKED, "parquet", "gml", "graphml", "gexf", "leda") else "table"
 
