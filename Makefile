@@ -30,6 +30,7 @@ format: .venv/dev-installed
 
 # For example: make bench ARGS="orbits5 closeness --data path/to/graphs"
 bench: build .venv/bench-installed
+	$(BIN)/pip install --quiet --no-deps fastnode2vec  # its own pins are out of date
 	$(BIN)/python -m benches $(ARGS)
 
 # The same portable release build as the wheel's, installed in place.

@@ -18,8 +18,9 @@ import numpy as np
 from .inputs import Input
 
 OURS = "graphmetry"
-# A call is repeated for about this long, and its best time counts.
-_REPEAT_SECONDS = 3.0
+# A call is repeated for about this long, and twice more if it is quick. Its best time counts.
+_REPEAT_SECONDS = 2.0
+_QUICK_SECONDS = 8.0
 
 
 @dataclass
@@ -28,6 +29,11 @@ class Prepared:
 
     call: Callable[[], Any]
     answer: Callable[[Any], Any] = np.asarray
+
+
+def peer_threads() -> int:
+    """For a peer that takes its thread count as an argument."""
+    return int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
 
 
 def equal(ours: Any, theirs: Any) -> str:
@@ -93,7 +99,7 @@ def _measure_here(tool: Callable[[Input], Prepared], source: Input, config: dict
     best = timed(prepared.call)
     pipe.send("called")
     best.answer = prepared.answer(best.answer)
-    for _ in range(min(int(_REPEAT_SECONDS / best.seconds), 50)):
+    for _ in range(min(int(_REPEAT_SECONDS / best.seconds) + 2 * (best.seconds < _QUICK_SECONDS), 50)):
         start = time.perf_counter()
         prepared.call()
         best.seconds = min(best.seconds, time.perf_counter() - start)

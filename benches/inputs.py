@@ -44,6 +44,14 @@ def _social(size: int) -> np.ndarray:
     return np.concatenate([power_law(size, 4 * size), np.column_stack([members, friends])])
 
 
+def _planted(size: int) -> np.ndarray:
+    """Node i is in group i mod 10, and over half of its ten or so edges stay in the group."""
+    generator = np.random.default_rng(2)
+    members = np.tile(np.arange(size), 3)
+    fellows = generator.integers(size // 10, size=len(members)) * 10 + members % 10
+    return np.concatenate([power_law(size, 2 * size), np.column_stack([members, fellows])])
+
+
 def _mesh(size: int) -> np.ndarray:
     side = round(size**0.5)
     ids = np.random.default_rng(0).permutation(side * side).reshape(side, side)
@@ -78,7 +86,13 @@ def _write_molecules(count: int, folder: Path) -> None:
         pl.DataFrame(values).write_csv(folder / f"molecules_{name}.txt", include_header=False)
 
 
-_GENERATORS = {"social": _social, "mesh": _mesh, "sparse": lambda size: power_law(size, 5 * size // 2), "lfr": _lfr}
+_GENERATORS = {
+    "social": _social,
+    "mesh": _mesh,
+    "planted": _planted,
+    "sparse": lambda size: power_law(size, 5 * size // 2),
+    "lfr": _lfr,
+}
 
 
 @dataclass
@@ -114,6 +128,20 @@ class Input:
             edges = np.concatenate([edges, edges[generator.random(len(edges)) < 0.3, ::-1]])
         weights = generator.uniform(1, 10, len(edges)) if self.has("weighted") else None
         return gm.Graph.from_edges(*edges.T, nodes=nodes, weights=weights, directed=self.has("directed"))
+
+    @cached_property
+    def memberships(self) -> np.ndarray:
+        """A row for each node, with a 1 for each of its classes."""
+        nodes = self.graph.nodes
+        pairs = (
+            np.column_stack([nodes, nodes % 10])
+            if self.stem.startswith("planted-")
+            else np.loadtxt(self.find(f"{self.stem}.labels*"), dtype=int)
+        )
+        pairs = pairs[pairs[:, 0] < len(nodes)]
+        memberships = np.zeros((len(nodes), pairs[:, 1].max() + 1), dtype=np.int8)
+        memberships[pairs[:, 0], pairs[:, 1]] = 1
+        return memberships
 
     @cached_property
     def batch(self) -> gm.GraphBatch:

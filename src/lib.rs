@@ -3,7 +3,7 @@
 //! Imports point down this list, and the families in one row never import each other:
 //!
 //! 1. `bindings`: the only module that names PyO3.
-//! 2. [`centrality`], [`graphlets`], [`kernels`]: the algorithm families. [`text`]: the edge-list tokenizer.
+//! 2. [`centrality`], [`embedding`], [`graphlets`], [`kernels`]: the algorithm families. [`text`]: the edge-list tokenizer.
 //! 3. [`primitives`], [`linalg`]: traversals and products that families share.
 //! 4. [`graph`]: the adjacency arrays and how they are built.
 //! 5. [`runtime`]: threads, cancellation, progress, memory and vector instructions.
@@ -11,6 +11,7 @@
 #[cfg(feature = "python")]
 mod bindings;
 pub mod centrality;
+pub mod embedding;
 mod error;
 pub mod graph;
 pub mod graphlets;

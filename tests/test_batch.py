@@ -50,6 +50,13 @@ def test_features_are_taken_within_each_graph(directed):
     assert table.column(0).to_pylist() == [index for index, graph in enumerate(graphs) for _ in graph]
 
 
+def test_plain_collections_of_graphs():
+    import pandas as pd
+
+    assert gm.node_features([[(1, 2), (2, 3)], [(1, 2), (3, 4)]], "degree")["graph"].to_pylist() == [0] * 3 + [1] * 4
+    assert len(gm.GraphBatch(pd.DataFrame({"molecule": MIXED}))) == 4
+
+
 def test_molecules_and_pytorch_geometric():
     molecules = [Chem.MolFromSmiles(text) for text in ("CCO", "OCC", "CC=O")]
     kernel = gm.gram(gm.WeisfeilerLehman(normalize=True).fit_transform(molecules))
@@ -69,6 +76,7 @@ def test_molecules_and_pytorch_geometric():
         ([nx.path_graph(2), None], ValueError, "graph 1 .* is None"),
         ([nx.path_graph(2), nx.DiGraph([(1, 2)])], ValueError, "graph 1 is directed"),
         ([[(1, 2, -1)]], ValueError, "graph 0 .*weight"),
+        (["CCO"], ValueError, "graph 0 .*SMILES"),
         (nx.path_graph(2), TypeError, "put one graph in a list"),
     ],
 )

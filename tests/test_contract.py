@@ -44,6 +44,7 @@ REFUSALS = {"ego_graph": "'absent' is not in the graph"}
 FOLLOWS_ARCS = {
     *("degree", "pagerank", "personalized_pagerank", "distances", "walk_counts", "connected_components", "ego_graph"),
     *("betweenness_centrality", "closeness_centrality", "harmonic_centrality", "node_features"),
+    *("random_walks", "node2vec", "deepwalk"),
     *("wl_colors", "wl_hash", "wl_test", "isomorphism"),
 }
 MAY_BE_INFINITE = {"distances"}

@@ -127,6 +127,14 @@ def test_matrix_options():
     assert gm.as_graph(triangle + triangle.T, directed=True).num_edges == 6
 
 
+def test_a_matrix_that_is_symmetric_to_within_rounding_is_undirected():
+    assert not gm.as_graph(np.abs(np.corrcoef(np.random.default_rng(0).random((30, 9))))).directed
+
+
+def test_the_keys_of_a_multigraph_are_no_weights():
+    assert edge_dict(gm.as_graph(nx.MultiGraph([(0, 1)]).edges)) == {(0, 1): None}
+
+
 def test_arrays_of_edges():
     for edges in (np.array([[1, 2], [2, 3], [3, 4]], dtype=np.uint8), np.array([[1.0, 2], [2, 3], [3, 4]])):
         assert gm.as_graph(edges).edges().tolist() == [[1, 2], [2, 3], [3, 4]]
@@ -143,6 +151,8 @@ def test_arrays_of_edges():
         (-np.ones((3, 3)), r"edge \(0, 0\).*-1"),
         ([(1, 2), (1, 2, 3)], "row 1"),
         (["ab"], "row 0"),
+        ([[0, 1, 1], [1, 0, 1], [1, 1, 0]], "adjacency matrix"),
+        (nx.to_pandas_adjacency(nx.path_graph(5)), "adjacency matrix"),
         (nx.Graph([(1, 2, {"weight": 1}), (2, 3, {})]), r"edge \(2, 3\).*missing.*weight=False"),
         (nx.MultiGraph([(1, 2, {"weight": 1})] * 2), "duplicates="),
         (igraph.Graph(2, vertex_attrs={"name": ["a", "a"]}), "'a' is listed more than once"),

@@ -34,6 +34,7 @@ def test_what_networkx_writes_comes_back(tmp_path, kind, directed, weights):
     graph, expected = gm.read(tmp_path / "no ending"), gm.as_graph(peer)
     assert (graph.nodes.tolist(), graph.directed) == (list(peer), directed)
     assert (graph.adjacency() != expected.adjacency()).nnz == 0
+    assert graph.node_labels is None
 
 
 @pytest.mark.parametrize("dense", [False, True])
@@ -90,6 +91,17 @@ SAMPLES = {
     "pajek matrix": ("a.net", "*Vertices 2\n*Matrix\n0 10\n0.0 0\n", [1, 2], True, {(1, 2): 10}),
     "sif": ("a.sif", "a b\tpp\tc\td\ne\n", ["a b", "c", "d", "e"], False, {("a b", "c"): None, ("a b", "d"): None}),
     "adjlist": ("a.adjlist", "# note\n10 2 3\n2 10\n4\n", [2, 3, 4, 10], False, {(2, 10): None, (3, 10): None}),
+    "adjlist with commas": ("a.adjlist", "1,2,3\n2\n", [1, 2, 3], False, {(1, 2): None, (1, 3): None}),
+    "adjlist with colons": ("a.adjlist", "1: 2  3\n2:\n", [1, 2, 3], False, {(1, 2): None, (1, 3): None}),
+    "edgelist of numpy weights": ("a.txt", "0 1 {'weight': np.float64(2.0)}\n", [0, 1], False, {(0, 1): 2}),
+    "pajek with an unnamed node": ("a.net", "*Vertices 2\n1 a\n*Edges\n1 2\n", ["a", "2"], False, {("2", "a"): None}),
+    "gml with exponents": (
+        "a.gml",
+        "graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 weight 1e-05 ] ]",
+        [1, 2],
+        False,
+        {(1, 2): 1e-5},
+    ),
     "edgelist": (
         "a.txt",
         "b a {'weight': 2}\nb c {'weight': 3}\n",
@@ -202,6 +214,9 @@ MTX = "%%MatrixMarket matrix coordinate real general\n"
         ("a.graph", "3 2\n2\n1\n", "line 1: .*cut off"),
         ("a.net", "*Vertices 2\n*Edges\n1 3\n", "line 3: .*1 to 2"),
         ("a.net", "*Vertices 2\n*Edges\n1 2 heavy\n", "line 3: .*'heavy'"),
+        ("a.net", "*Vertices 5\n1 a\n2 b\n", "line 1: .*cut off"),
+        ("a.graph", "3 2\n2\n1 3\n1\n", "line 1: .*one end only"),
+        ("a.gexf", GEXF.format('<edge id="0" source="1" target="2" weight="2"/>' * 2), "more than once"),
         ("a.sif", "a pp b\na pp\n", "line 2"),
         ("a.gw", "LEDA.GRAPH\nint\nint\n-2\n1\n|{a}|\n1\n1 5 0 |{}|\n", "line 8"),
         ("a.gml", "graph [ node [ id 1 ] node [ id 2 ]\nedge [ source 1 target 2\nweight -1 ] ]", "line 3: .*-1"),

@@ -95,6 +95,10 @@ def test_headed_columns_come_in_any_order(save, order, weighted):
         ("#rust,#python\n#python,#go\n", {("#rust", "#python"): None, ("#python", "#go"): None}),
         ('from,to,note\n"a ""x""",b,"two\nlines"\n5" disk,b,\n', {('a "x"', "b"): None, ('5" disk', "b"): None}),
         ("source,target\n", {}),
+        ("0,1,2\na,b,0.5\n", {("a", "b"): 0.5}),
+        (",user,friend\n0,a,b\n1,b,c\n", {("a", "b"): None, ("b", "c"): None}),
+        ('"from" "to"\n"1" "a" "b"\n', {("a", "b"): None}),
+        ("from,to\n1,2.0\n2,10.0\n", {(1, 2): None, (2, 10): None}),
         ("a;b;1.250,5\n", {("a", "b"): 1250.5}),
         ('a,b,"1,250.5"\n', {("a", "b"): 1250.5}),
         ("Al B,c\u00a0d\ne,Al\u00a0B\n", {("Al B", "c\u00a0d"): None, ("e", "Al B"): None}),
@@ -146,6 +150,25 @@ def test_a_first_row_that_may_be_a_header_is_kept_with_a_warning(save):
     assert gm.read(path, source="payee", target="payer", directed=True).edges().tolist() == [["b", "a"], ["c", "b"]]
 
 
+@pytest.mark.parametrize("text", ["gene,disease,2024\na,b,3\nb,c,5\n", "Interactions, 2024\na,b\nb,c\n"])
+def test_a_doubtful_first_row_warns_whatever_else_it_holds(save, text):
+    with pytest.warns(UserWarning, match="header="):
+        gm.read(save(text))
+
+
+def test_a_title_above_a_header_of_any_names(save):
+    for title in ("Friends\n", "Friends,\n", "Friends, 2024\n\n"):
+        assert gm.read(save(title + "user,friend\na,b\nb,c\n"), header=True).nodes.tolist() == ["a", "b", "c"]
+    with pytest.warns(UserWarning, match=r"'user', 'friend'.*blank line"):
+        gm.read(save("Friends, 2024\nuser,friend\na,b\nb,c\n"), header=True)
+
+
+@pytest.mark.parametrize("text", ["0,1,1\n1,0,1\n1,1,0\n", ",a,b,c\na,0,1,1\nb,1,0,1\nc,1,1,0\n"])
+def test_a_matrix_is_not_read_as_edges(save, text):
+    with pytest.raises(ValueError, match="adjacency matrix"):
+        gm.read(save(text))
+
+
 def test_unused_columns_are_reported(save):
     path = save("source,target,score,kind\na,b,0.5,x\n")
     with pytest.warns(UserWarning, match="'score' unused"):
@@ -165,7 +188,15 @@ def test_a_bad_row_gives_its_line(save, row, header, before):
 
 
 @pytest.mark.parametrize(
-    "text", ["1 2\n2 3 1\n3 4 1\n", "a,b\nb,c,1\nc,d,1\n", "a,b,NaN\nc,d,1\n", "7\n1 2\n2 3\n", "a,b,x\nb,c,1\nc,d,1\n"]
+    "text",
+    [
+        "1 2\n2 3 1\n3 4 1\n",
+        "a,b\nb,c,1\nc,d,1\n",
+        "a,b,NaN\nc,d,1\n",
+        "a,b,#DIV/0!\nc,d,1\n",
+        "7\n1 2\n2 3\n",
+        "a,b,x\nb,c,1\nc,d,1\n",
+    ],
 )
 def test_a_bad_first_row_is_not_taken_for_a_title(save, text):
     with pytest.raises(ValueError, match="line 1"):

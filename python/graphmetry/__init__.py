@@ -19,6 +19,7 @@ from ._algorithms.centrality import (
     triangles,
     walk_counts,
 )
+from ._algorithms.embedding import deepwalk, node2vec, random_walks
 from ._algorithms.graphlets import graphlet_counts, orbit_counts
 from ._algorithms.kernels import gram, random_walk_kernel, wl_edge_kernel
 from ._algorithms.paths import (
@@ -60,6 +61,7 @@ __all__ = [
     "config",
     "connected_components",
     "core_number",
+    "deepwalk",
     "degree",
     "distances",
     "ego_graph",
@@ -68,11 +70,13 @@ __all__ = [
     "graphlet_counts",
     "harmonic_centrality",
     "isomorphism",
+    "node2vec",
     "node_features",
     "orbit_counts",
     "pagerank",
     "personalized_pagerank",
     "random_walk_kernel",
+    "random_walks",
     "read",
     "read_batch",
     "triangles",

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ._arguments import show
 from ._convert import as_graph
 from ._graph.batch import Packed
 from ._graph.graph import Graph
 from ._graph.objects import AttributeChoice, find_converter, tensor_array
+from ._graph.per_node import column_at, column_names
 from ._types import Array, GraphsLike
 
 
@@ -34,6 +36,10 @@ class GraphBatch(Packed):
     ) -> None:
         if hasattr(graphs, "to_data_list"):
             graphs = graphs.to_data_list()
+        if (names := column_names(graphs)) is not None:
+            if len(names) != 1:
+                raise TypeError("expected a collection of graphs, not a table; pass the column that holds them")
+            graphs = column_at(graphs, 0)
         is_collection = isinstance(graphs, Iterable) or (hasattr(graphs, "__getitem__") and hasattr(graphs, "__len__"))
         if isinstance(graphs, str | os.PathLike | Mapping) or not is_collection or is_one_graph(graphs):
             raise TypeError(
@@ -55,12 +61,22 @@ def is_one_graph(data: Any) -> bool:
     return isinstance(data, Graph) or (find_converter(data) is not None and not hasattr(data, "index_select"))
 
 
+def is_list_of_graphs(data: Any) -> bool:
+    """As against a list of edges. Its first item is a graph object, or a list that holds pairs."""
+    first = data[0] if isinstance(data, list | tuple) and data else None
+    return is_one_graph(first) or (isinstance(first, list) and bool(first) and isinstance(first[0], list | tuple))
+
+
 def _member(place: int, item: Any, choices: dict[str, Any]) -> Graph:
     if isinstance(item, Graph) and not choices:
         return item
     if item is None:
         raise ValueError(
             f"graph {place} (counting from 0) is None; RDKit gives that for a molecule that it cannot parse"
+        )
+    if isinstance(item, str) and not os.path.exists(item):
+        raise ValueError(
+            f"graph {place} (counting from 0) is {show(item)}, which is no file; parse SMILES with RDKit first"
         )
     try:
         if find_converter(item) is not None:

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ._algorithms import centrality, paths
+from ._algorithms.embedding import node2vec
 from ._algorithms.graphlets import NUM_ORBITS, orbit_counts, wants_floats
 from ._arguments import as_seed, one_of
-from ._batch import GraphBatch, is_one_graph
+from ._batch import GraphBatch, is_list_of_graphs
 from ._convert import as_graph
 from ._graph.graph import Graph
 from ._graph.ids import as_list, to_arrow
@@ -23,8 +26,8 @@ class _Job:
     """One call's options, and the work that several features share."""
 
     graph: Graph
-    # Where each graph starts, if `graph` is the union of a batch.
-    offsets: Array | None
+    # Present if `graph` is its union.
+    batch: GraphBatch | None
     names: list[str]
     distance: str | None
     dtype: Any
@@ -35,7 +38,7 @@ class _Job:
     def undirected(self) -> Graph:
         # Without its labels, which opposite arcs need not agree on.
         core = Graph._assemble(self.graph._core, self.graph.nodes).to_undirected()._core
-        return Graph._assemble(core if self.offsets is None else core.as_batch(self.offsets), self.graph.nodes)
+        return Graph._assemble(core if self.batch is None else core.as_batch(self.batch.offsets), self.graph.nodes)
 
     @cached_property
     def orbits(self) -> Array:
@@ -53,6 +56,11 @@ class _Job:
 
     def orbit_columns(self, size: int) -> dict[str, Array]:
         return {f"orbit_{orbit}": self.orbits[:, orbit] for orbit in range(NUM_ORBITS[size])}
+
+    def vector_columns(self, name: str, embed: Callable[[Graph], Array]) -> dict[str, Array]:
+        """The columns `name_0`, `name_1`, ... of a matrix that `embed` makes for one graph at a time."""
+        vectors = np.concatenate([embed(graph) for graph in self.batch or [self.graph]])
+        return {f"{name}_{column}": values for column, values in enumerate(vectors.T)}
 
     def degree_columns(self) -> dict[str, Array]:
         directions = {"degree": "all"} | ({"in_degree": "in", "out_degree": "out"} if self.graph.directed else {})
@@ -78,6 +86,7 @@ FEATURES: dict[str, Callable[[_Job], Array | dict[str, Array]]] = {
     "harmonic": lambda job: job.closeness_and_harmonic[1],
     "orbits4": lambda job: job.orbit_columns(4),
     "orbits5": lambda job: job.orbit_columns(5),
+    "node2vec": lambda job: job.vector_columns("node2vec", lambda graph: node2vec(graph, seed=job.seed)),
 }
 _GROUPS = {"default": DEFAULT_FEATURES, "all": ALL_FEATURES}
 
@@ -103,11 +112,11 @@ def node_features(
 
     The default features take near-linear time: `degree`, `triangles`, `clustering`, `core`, `pagerank`,
     `eigenvector` and `orbits4` (columns `orbit_0` to `orbit_14`). `"all"` adds `betweenness`, `closeness`,
-    `harmonic` and `orbits5` (to `orbit_72`). There are also `strength` and `component`.
+    `harmonic` and `orbits5` (to `orbit_72`). There are also `strength`, `component` and `node2vec` (128 columns).
 
     In a directed graph `degree` brings `in_degree` and `out_degree`, and statistics that need an undirected graph
-    come from `g.to_undirected()`. `distance`, `samples` and `seed` go to the path measures, and `dtype` to the
-    orbits. Nothing is approximated unless `samples` is given.
+    come from `g.to_undirected()`. `distance` and `samples` go to the path measures, `seed` to all that is random,
+    and `dtype` to the orbits. Nothing is approximated unless `samples` is given.
 
     For a `GraphBatch`, a `graph` column comes first, and each statistic is taken within its own graph.
 
@@ -119,11 +128,11 @@ def node_features(
     names = feature_names(features)
     wants_floats(dtype)
     paths.check_sample(samples, seed)
-    if isinstance(g, list | tuple) and g and is_one_graph(g[0]):
+    if is_list_of_graphs(g):
         g = GraphBatch(g)
-    graph, offsets = (g._union, g.offsets) if isinstance(g, GraphBatch) else (as_graph(g), None)
-    job = _Job(graph, offsets, names, paths.check_distance(graph, distance), dtype, samples, as_seed(seed))
-    columns = ({} if offsets is None else {"graph": g._graph_of_nodes()}) | {"node": to_arrow(graph.nodes)}
+    graph, batch = (g._union, g) if isinstance(g, GraphBatch) else (as_graph(g), None)
+    job = _Job(graph, batch, names, paths.check_distance(graph, distance), dtype, samples, as_seed(seed))
+    columns = ({} if batch is None else {"graph": batch._graph_of_nodes()}) | {"node": to_arrow(graph.nodes)}
     for name in names:
         result = FEATURES[name](job)
         columns |= result if isinstance(result, dict) else {name: result}

@@ -84,7 +84,7 @@ class ProgressBar:
         self._stage: tuple[str, int] | None = None
         self._bar: Any = None
 
-    def show(self, stage: str, done: int, total: int, unit: str = "") -> None:
+    def show(self, stage: str, done: int, total: int, loss: float | None = None, unit: str = "") -> None:
         """`total` is zero if it is unknown, and then no time remaining can be shown."""
         if time.monotonic() - self._started < _QUIET_SECONDS or not _wants_progress():
             return
@@ -94,7 +94,9 @@ class ProgressBar:
             self.close()
             self._stage = (stage, total)
             shape = (
-                "{l_bar}{bar}| {elapsed} elapsed, {remaining} left" if total else "{desc}: {n_fmt}{unit} [{elapsed}]"
+                "{l_bar}{bar}| {elapsed} elapsed, {remaining} left{postfix}"
+                if total
+                else "{desc}: {n_fmt}{unit} [{elapsed}]"
             )
             self._bar = tqdm(
                 desc=stage,
@@ -106,6 +108,8 @@ class ProgressBar:
                 miniters=0,
                 leave=False,
             )
+        if loss is not None:
+            self._bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
         self._bar.update((min(done, total) if total else done) - self._bar.n)
 
     def close(self) -> None:

@@ -5,6 +5,7 @@
 #![allow(clippy::needless_pass_by_value)]
 
 mod centrality;
+mod embedding;
 mod graph;
 mod graphlets;
 mod kernels;
@@ -29,6 +30,8 @@ mod _core {
         betweenness, closeness_and_harmonic, components, core_numbers, distances, eigenvector_centrality, nodes_within,
         pagerank, personalized_pagerank, strengths, triangles, walk_counts,
     };
+    #[pymodule_export]
+    use super::embedding::{node2vec, random_walks};
     #[pymodule_export]
     use super::graph::PyGraph;
     #[pymodule_export]

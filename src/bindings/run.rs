@@ -106,10 +106,10 @@ impl Watcher {
         }
     }
 
-    fn show(&mut self, py: Python<'_>, Progress { stage, done, total }: Progress) -> PyResult<()> {
+    fn show(&mut self, py: Python<'_>, Progress { stage, done, total, loss }: Progress) -> PyResult<()> {
         if let Some(make_bar) = self.make_bar.take() {
             self.bar = Some(make_bar.call0(py)?);
         }
-        self.bar.iter().try_for_each(|bar| bar.call_method1(py, "show", (stage, done, total)).map(drop))
+        self.bar.iter().try_for_each(|bar| bar.call_method1(py, "show", (stage, done, total, loss)).map(drop))
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::{Adjacency, EdgeRows, Graph, Piece};
+use super::{Adjacency, EdgeRows, Graph, NO_NODE, Piece};
 use crate::runtime::{Task, buffer, ranges, split_at_ends};
 use crate::{Error, Result};
 
@@ -120,15 +120,20 @@ fn sort_rows<P: Payload>(task: &Task, rows: EdgeRows, options: BuildOptions) -> 
     }
 
     let mut sorted = Adjacency::with_degrees(degrees.into_iter(), weighted)?;
-    let first_arcs: Vec<usize> = ranges(num_nodes, bucket_nodes).map(|nodes| sorted.offsets[nodes.start]).collect();
-    let offsets = buffer::copy(&sorted.offsets)?;
-    sorted.fill_rows(task, |node, neighbors, weights| {
-        let bucket = node >> bucket_nodes.ilog2();
-        let bucket_start = if bucket == 0 { 0 } else { bucket_ends[bucket - 1] };
-        let row = &arcs[bucket_start + offsets[node] - first_arcs[bucket]..];
-        neighbors.iter_mut().zip(row).for_each(|(slot, arc)| *slot = arc.target);
-        weights.iter_mut().zip(row).for_each(|(slot, arc)| *slot = arc.payload.signed_weight().unwrap_or(1.0));
+    let kept = || {
+        std::iter::once(&0).chain(&bucket_ends).zip(&merged).map(|(&start, bucket)| &arcs[start..start + bucket.edges])
+    };
+    let ends = || ranges(num_nodes, bucket_nodes).map(|nodes| sorted.offsets[nodes.end]);
+    task.for_each(kept().zip(split_at_ends(&mut sorted.neighbors, ends())), |(arcs, targets)| {
+        targets.iter_mut().zip(arcs).for_each(|(slot, arc)| *slot = arc.target);
+        Ok(())
     })?;
+    if let Some(weights) = &mut sorted.weights {
+        task.for_each(kept().zip(split_at_ends(weights, ends())), |(arcs, weights)| {
+            weights.iter_mut().zip(arcs).for_each(|(slot, arc)| *slot = arc.payload.signed_weight().unwrap_or(1.0));
+            Ok(())
+        })?;
+    }
     let weak = merged.iter().map(|bucket| bucket.weak).sum();
     let cleaning = Cleaning { loops: num_rows - arcs.len(), repeats: arcs.len() - sorted.num_arcs() - weak, weak };
     Ok((sorted, cleaning))
@@ -206,6 +211,15 @@ fn merge_bucket<P: Payload>(
         let row = &mut cells[std::mem::replace(&mut row_start, *degree)..*degree];
         row.sort_unstable_by_key(|&(target, payload)| (target, payload.sort_key()));
         let edges_before = merged.edges;
+        if P::zeroed().signed_weight().is_none() {
+            let mut last = NO_NODE;
+            for &(target, payload) in &*row {
+                arcs[merged.edges] = Arc { source, target, payload };
+                merged.edges += usize::from(std::mem::replace(&mut last, target) != target);
+            }
+            *degree = merged.edges - edges_before;
+            continue;
+        }
         for repeats in row.chunk_by(|a, b| a.0 == b.0) {
             let target = repeats[0].0;
             let weight = merged.combine((source, target), repeats, options.duplicates)?;

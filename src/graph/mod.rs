@@ -84,18 +84,22 @@ impl Graph {
     }
 
     /// The same arcs, with or without their weights, as a directed graph or an undirected one. They
-    /// make no undirected graph unless each has an opposite arc of the same weight.
+    /// make no undirected graph unless each has an opposite arc of the same weight, to within rounding.
     pub fn copy_as(&self, task: &Task, directed: bool, keep_weights: bool) -> Result<Option<Self>> {
         let Adjacency { offsets, neighbors, weights } = &self.outgoing;
-        let weights = weights.as_ref().filter(|_| keep_weights);
+        let mut weights = weights.as_ref().filter(|_| keep_weights).map(|weights| buffer::copy(weights)).transpose()?;
         if self.directed && !directed {
             let reversed = self.incoming(task)?;
-            let same_weights = weights.is_none() || weights == reversed.weights.as_ref();
-            if !(*offsets == reversed.offsets && *neighbors == reversed.neighbors && same_weights) {
+            if *offsets != reversed.offsets || *neighbors != reversed.neighbors {
                 return Ok(None);
             }
+            for (weight, &opposite) in weights.iter_mut().flatten().zip(reversed.weights.iter().flatten()) {
+                if (*weight - opposite).abs() > 1e-14 * weight.max(opposite) {
+                    return Ok(None);
+                }
+                *weight = weight.max(opposite);
+            }
         }
-        let weights = weights.map(|weights| buffer::copy(weights)).transpose()?;
         Ok(Some(Self::new(
             Adjacency { offsets: buffer::copy(offsets)?, neighbors: buffer::copy(neighbors)?, weights },
             directed,

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use super::Adjacency;
 use crate::Result;
+use crate::runtime::simd::prefetch;
 use crate::runtime::{Task, buffer, split_at_ends};
 
 /// Arcs are gathered in batches, so that the scattered writes overlap with no mispredicted branch between them.
-const BATCH: usize = 1 << 10;
+const BATCH: usize = 1 << 8;
 
 /// One range of targets for each thread, with about equal numbers of the `slots` to fill.
 fn share_targets(task: &Task, num_nodes: usize, slots: impl Fn(usize) -> Range<usize>) -> Vec<Range<usize>> {
@@ -48,15 +49,22 @@ fn scatter<'a, T: Copy + Send>(
             let last = if targets.end == num_nodes { row.len() } else { cut(targets.end) };
             buffer::reserve(&mut batch, last - first)?;
             batch.extend(
-                row[first..last].iter().enumerate().map(|(index, &target)| (target, value(source, first + index))),
+                row[first..last]
+                    .iter()
+                    .enumerate()
+                    .map(|(index, &target)| (target as usize - targets.start, value(source, first + index))),
             );
             if batch.len() >= BATCH || source + 1 == num_nodes {
                 task.check()?;
-                for (target, value) in batch.drain(..) {
-                    let slot = &mut next_slots[target as usize - targets.start];
-                    values[*slot] = value;
-                    *slot += 1;
+                // Slots first, and values second: a store whose address is still on its way holds up later loads.
+                let next_slots = &mut next_slots[..];
+                batch.iter().for_each(|&(target, _)| prefetch(next_slots, target));
+                for (target, _) in &mut batch {
+                    let slot = &mut next_slots[*target];
+                    (*target, *slot) = (*slot, *slot + 1);
+                    prefetch(values, *target);
                 }
+                batch.drain(..).for_each(|(slot, value)| values[slot] = value);
             }
         }
         Ok(())

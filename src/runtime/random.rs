@@ -31,3 +31,35 @@ pub fn choose(population: usize, count: usize, seed: u64) -> Result<Vec<bool>> {
     }
     Ok(chosen)
 }
+
+/// SplitMix64: a generator of one word, for when thousands of streams each make a few draws.
+#[derive(Clone, Copy)]
+pub struct SplitMix(u64);
+
+impl SplitMix {
+    pub fn new(seed: u64, item: u64) -> Self {
+        Self(mix(mix(seed).wrapping_add(item)))
+    }
+
+    #[inline(always)]
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        mix(self.0)
+    }
+
+    /// Uniform below `bound`, to within `bound / 2^64`.
+    #[inline(always)]
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
+    }
+
+    /// Uniform in `[0, 1)`.
+    #[inline(always)]
+    pub fn unit(&mut self) -> f64 {
+        (self.bits() >> 11) as i64 as f64 * (f64::EPSILON / 2.0)
+    }
+
+    pub fn shuffle<T>(&mut self, values: &mut [T]) {
+        (1..values.len()).rev().for_each(|last| values.swap(last, self.below(last + 1)));
+    }
+}

@@ -15,11 +15,13 @@ use rayon::slice::ParallelSliceMut;
 use crate::{Error, Result};
 
 /// How far the current stage has come. A `total` of zero means unknown.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Progress {
     pub stage: &'static str,
     pub done: u64,
     pub total: u64,
+    /// Of a training stage, once it has one.
+    pub loss: Option<f32>,
 }
 
 /// The state that the workers share with the thread that watches them.
@@ -27,7 +29,7 @@ pub struct Progress {
 pub struct Monitor {
     cancelled: AtomicBool,
     done: AtomicU64,
-    stage: Mutex<(&'static str, u64)>,
+    stage: Mutex<Progress>,
 }
 
 impl Monitor {
@@ -36,8 +38,7 @@ impl Monitor {
     }
 
     pub fn progress(&self) -> Progress {
-        let (stage, total) = *self.stage.lock().unwrap();
-        Progress { stage, done: self.done.load(Relaxed), total }
+        Progress { done: self.done.load(Relaxed), ..*self.stage.lock().unwrap() }
     }
 }
 
@@ -81,7 +82,13 @@ impl<'a> Task<'a> {
     pub fn stage(&self, name: &'static str, total: usize) {
         if self.reports_progress {
             self.monitor.done.store(0, Relaxed);
-            *self.monitor.stage.lock().unwrap() = (name, total as u64);
+            *self.monitor.stage.lock().unwrap() = Progress { stage: name, total: total as u64, ..Progress::default() };
+        }
+    }
+
+    pub fn report_loss(&self, loss: f32) {
+        if self.reports_progress && loss.is_finite() {
+            self.monitor.stage.lock().unwrap().loss = Some(loss);
         }
     }
 

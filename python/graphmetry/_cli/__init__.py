@@ -3,6 +3,7 @@
 import click
 
 from .._core import __version__
+from .embed import embed
 from .features import features
 from .info import info
 from .kernel import kernel
@@ -20,5 +21,5 @@ def main() -> None:
     """
 
 
-for command in (features, info, kernel):
+for command in (features, info, kernel, embed):
     main.add_command(command)

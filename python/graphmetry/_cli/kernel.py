@@ -86,6 +86,7 @@ def _write_features(rows: Any, transformer: Any, names: list[Any], output: Path 
     "--folds", type=click.IntRange(min=2), default=10, show_default=True, metavar="N", help="The folds for that."
 )
 @click.option("--normalize", is_flag=True, help="Scale each graph's features to unit length.")
+@click.option("--no-labels", is_flag=True, help="Ignore the labels of nodes and edges.")
 @click.option("--rounds", type=click.IntRange(min=0), metavar="N", help="For wl kernels.  [default: 3]")
 @click.option("--initial", type=click.Choice(["label", "degree"]), help="For wl kernels: the first colours.")
 @click.option("--size", type=click.IntRange(3, 5), metavar="N", help="For graphlets.  [default: 4]")
@@ -111,6 +112,7 @@ def kernel(
     cross_validate: bool,
     folds: int,
     normalize: bool,
+    no_labels: bool,
     **flags: Any,
 ) -> None:
     """Compare graphs: write their Gram matrix or their features, or classify them.
@@ -132,6 +134,8 @@ def kernel(
     options = options | {flag: flags[flag] for flag in accepted if flags[flag] is not None} | {"normalize": normalize}
     check_output(output, (".npz" if wants_features else ".npy", *TABLE_ENDINGS), [file.path for file in files])
     batch, names = _read(files)
+    if no_labels:
+        batch = GraphBatch(batch, node_label=False, edge_label=False)
     if cross_validate and (batch.targets is None or batch.targets.dtype.kind == "f"):
         raise ValueError("--cross-validate needs a TU data set with graph classes")
     needs_matrix = cross_validate or not wants_features

@@ -69,7 +69,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def _pieces(table: Any) -> Iterator[Any]:
+def table_pieces(table: Any) -> Iterator[Any]:
     """Slices small enough for Ctrl-C and the progress bar to stay lively."""
     rows = max(_PIECE_CELLS // table.num_columns, 1)
     with ProgressBar() as bar:
@@ -102,7 +102,7 @@ def _write_text(table: Any, file: BinaryIO, separator: str) -> None:
     )
     file.write(header.getvalue().encode())
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
-    for piece in _pieces(table):
+    for piece in table_pieces(table):
         text = pa.BufferOutputStream()
         pyarrow.csv.write_csv(pa.table([_inert(column) for column in piece.columns], piece.column_names), text, options)
         file.write(text.getvalue())
@@ -113,7 +113,7 @@ def _write_parquet(table: Any, file: BinaryIO) -> None:
 
     # Nearly every value is distinct, so trying a dictionary for each column only costs time.
     with pq.ParquetWriter(file, table.schema, use_dictionary=False) as writer:
-        for piece in _pieces(table):
+        for piece in table_pieces(table):
             writer.write_table(piece)
 
 

@@ -13,8 +13,9 @@ import click
 
 from .. import ConvergenceError, Graph, config, read
 from .._graph.edge_list import DUPLICATE_RULES
-from .._graph.ids import id_array, object_array, parse_integers
+from .._graph.ids import id_array, object_array
 from .._read.source import open_source
+from .keyed import like_ids
 
 Command = Callable[..., None]
 
@@ -45,7 +46,9 @@ def in_flags(message: str) -> str:
     message = re.sub(
         rf"\b({'|'.join(_SWITCHES)})=(True|False)", lambda match: _SWITCHES[match[1]][match[2] == "False"], message
     )
-    message = message.replace("weight=False", "--no-weight").replace("pass g.to_undirected()", "use --undirected")
+    message = message.replace("weight=False", "--no-weight").replace("use read_batch", "use `graphmetry kernel`")
+    message = re.sub(r"(pass|convert it with) g\.to_undirected\(\)( for each)?", "use --undirected", message)
+    message = re.sub(r"(label all, or pass|name one with) GraphBatch.*", "use --no-labels", message)
     return re.sub(
         rf"(?<= )({_FLAGS})=(?=(\S?))",
         lambda match: f"--{match[1].replace('_', '-')}" + " " * (match[2] not in ",;"),
@@ -101,15 +104,9 @@ class Input:
         return graph
 
 
-def read_ids(path: Path, like: Graph, encoding: str | None = None) -> Any:
-    """A file of one id a line, as integers if the graph's ids are."""
-    with open_source(path, encoding) as source:
-        ids = object_array([text.strip() for _, text in source.lines() if text.strip()])
-    return ids if like.nodes.dtype == object else parse_integers(ids)
-
-
 def _with_nodes(graph: Graph, path: Path, encoding: str | None) -> Graph:
-    nodes = read_ids(path, graph, encoding)
+    with open_source(path, encoding) as source:
+        nodes = like_ids(object_array([text.strip() for _, text in source.lines() if text.strip()]), graph)
     ends = graph.edges()
     if nodes.dtype == object and ends.dtype != object:
         ends = ends.astype(str)

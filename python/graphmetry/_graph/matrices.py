@@ -1,5 +1,6 @@
 """Adjacency matrices, arrays of edges and lists of pairs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,21 @@ def is_edge_array(array: Array) -> bool:
     return bool(array.shape[1] == 2)
 
 
+def refuse_matrix(rows: Sequence[Sequence[Any]], remedy: str) -> None:
+    """The first rows of a square table with zeros down its diagonal are no edges, though they would read as some."""
+    if len(rows) > 2 and all(
+        len(row) >= len(rows) and str(row[place]) in ("0", "0.0") for place, row in enumerate(rows)
+    ):
+        raise ValueError(f"this looks like an adjacency matrix, not a list of edges; {remedy}")
+
+
 def from_pairs(pairs: Any, *, weight: bool | None = None) -> EdgeList:
     """Pairs of ids, or triples of two ids and a weight."""
     rows = as_list(pairs, "edges")
+    if rows and isinstance(rows[0], list) and len(rows) == len(rows[0]):
+        refuse_matrix(rows, "pass numpy.array(rows)")
+    if "MultiEdgeView" in type(pairs).__name__:
+        rows = [row[:2] for row in rows]  # NetworkX adds each edge's key, which is no weight
     is_uniform = set(map(type, rows)) <= {tuple, list} and len(set(map(len, rows))) == 1 and len(rows[0]) in (2, 3)
     if not is_uniform:
         for place, row in enumerate(rows):

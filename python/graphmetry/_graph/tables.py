@@ -6,6 +6,8 @@ from typing import Any
 from .columns import ColumnReader
 from .edge_list import EdgeList, warn_of_unused_numbers
 from .headings import ColumnChoice, Columns, choose_columns
+from .ids import as_list
+from .matrices import refuse_matrix
 from .per_node import column_at, column_names
 
 # What pandas calls its index when it saves one, or reads one back.
@@ -41,6 +43,12 @@ def from_table(
     table: Any, *, source: ColumnChoice = None, target: ColumnChoice = None, weight: ColumnChoice = None
 ) -> EdgeList:
     names = column_names(table) or []
+    if source is None and len(names) == len(table):
+        corner = range(min(len(names), 100))
+        refuse_matrix(
+            [as_list(column_at(table, place), "a column") for place in corner],
+            "pass its to_numpy() with nodes=, or give source= and target=",
+        )
     types = list(table.dtypes) if hasattr(table, "dtypes") else table.schema.types
     columns, usable = choose_table_columns(names, types, source, target, weight)
     batch = [column_at(table, column) for column in columns if column is not None]

@@ -21,7 +21,7 @@ READERS: dict[str, Callable[[Source, ReadOptions], EdgeList]] = {
     "pajek": listed.read_pajek,
     "metis": listed.read_metis,
     "sif": listed.read_sif,
-    "adjlist": markup.read_adjacency_list,
+    "adjlist": listed.read_adjacency_list,
     "edgelist": markup.read_networkx_edge_list,
     "leda": markup.read_leda,
     "gml": markup.read_gml,
@@ -87,7 +87,7 @@ def detect_format(source: Source) -> str:
         )
     ending = re.sub(r"\.(gz|bz2|xz)$", "", source.path.name.lower()).rpartition(".")[2]
     if ending in GRAPH6_ENDINGS:
-        raise ValueError("graph6 holds a graph on each line; read it with read_batch")
+        raise ValueError("graph6 holds a graph on each line; use read_batch")
     name = _ENDINGS.get(ending, ending)
     return name if name in (*_UNMARKED, "parquet", "gml", "graphml", "gexf", "leda") else "table"
 

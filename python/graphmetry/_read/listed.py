@@ -1,5 +1,6 @@
-"""Line-by-line formats that no library reads as they are really written: Pajek, METIS and SIF."""
+"""Line-by-line formats that no library reads as they are really written: Pajek, METIS, SIF and adjacency lists."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from itertools import chain
@@ -12,6 +13,7 @@ from .._graph.ids import id_array, object_array, parse_integers
 from .._types import Array
 from .declared import check_count, check_unlisted, first_content, parse_sizes, wants_weights
 from .options import ReadOptions
+from .separators import BLANKS, parse_separator, split
 from .source import Source, line_error
 
 
@@ -101,14 +103,16 @@ def read_pajek(source: Source, options: ReadOptions) -> EdgeList:
             edge_rows += range(first_row, len(rows.sources))
     if not size_line:
         raise ValueError("there is no *Vertices line")
+    if section == "*vertices" and 0 < len(names) < rows.num_nodes:
+        check_count(size_line, rows.num_nodes, len(names), "nodes")
     check_unlisted(size_line, rows.num_nodes, len(names) + 2 * len(rows.sources))
     if directed := len(edge_rows) < len(rows.sources):
         for row in edge_rows:
             rows.add(rows.lines[row], rows.targets[row], [rows.sources[row]], [rows.weights[row]])
     weighted = wants_weights(options, present=any_weight)
     edges = rows.edge_list(id_array(range(1, rows.num_nodes + 1)), weighted=weighted, directed=directed)
-    if len(names) == rows.num_nodes:
-        names_as_ids(edges, [names[node] for node in range(rows.num_nodes)])
+    if any(names.values()):
+        names_as_ids(edges, [names.get(node) or str(node + 1) for node in range(rows.num_nodes)])
     return edges
 
 
@@ -137,6 +141,11 @@ def read_metis(source: Source, options: ReadOptions) -> EdgeList:
         rows.add(line, node, rows.positions(line, fields[:: 1 + has_weights]), fields[1::2] if has_weights else None)
         node += 1
     check_count(size_line, 2 * num_edges, len(rows.sources), "edge ends")
+    pairs = np.sort(np.column_stack([rows.sources, rows.targets]).astype(np.int64)) @ np.array([num_nodes, 1])
+    if len(np.unique(pairs)) > num_edges:
+        raise line_error(
+            size_line, f"{num_edges} edges are declared, and there are more: some are listed from one end only"
+        )
     # Editors strip the blank lines of isolated nodes from the end of a file.
     check_unlisted(size_line, num_nodes, node)
     return rows.edge_list(
@@ -173,3 +182,16 @@ def from_text_ids(sources: Sequence[str], targets: Sequence[str], others: Sequen
     return EdgeList.from_positions(
         nodes[order], [position[name] for name in sources], [position[name] for name in targets]
     )
+
+
+def read_adjacency_list(source: Source, options: ReadOptions) -> EdgeList:
+    """Each line is a node, perhaps a colon, and its neighbours. NetworkX would take `1,2,3` for one lone node."""
+    wants_weights(options, present=False)
+    lines = [text.strip() for _, text in source.lines() if text.strip() and not text.lstrip().startswith("#")]
+    found = next((mark for mark in "\t,;" if any(mark in text for text in lines)), BLANKS)
+    separator = parse_separator(options.separator or found)
+    if all(re.match(r"\S+:(\s|$)", text) for text in lines):
+        lines = [re.sub(r":(\s+|$)", separator, text, count=1) for text in lines]
+    rows = [[field for field in row if field] for _, row in split("\n".join(lines), separator)]
+    sources, targets = [row[0] for row in rows for _ in row[1:]], [field for row in rows for field in row[1:]]
+    return from_text_ids(sources, targets, [row[0] for row in rows])

@@ -14,7 +14,7 @@ from .._graph.edge_list import EdgeList, warn_of_unused_numbers
 from .._graph.ids import parse_integers
 from .._graph.objects import from_networkx
 from .declared import check_count, parse_sizes, wants_weights
-from .listed import from_text_ids, names_as_ids
+from .listed import names_as_ids
 from .options import ReadOptions
 from .source import Source, line_error
 from .table import read_table
@@ -148,14 +148,18 @@ def _checked_xml(source: Source, options: ReadOptions) -> bytes:
     except LookupError as error:
         raise line_error(1, f"{error}; name the encoding with encoding=") from None
     _check_weights(check.weights)
-    return document
+    # NetworkX keys parallel edges by their ids, and would let one overwrite another.
+    return re.sub(rb"""(<edge\b[^<>]*?)\sid=("[^"]*"|'[^']*')""", rb"\1", document)
 
 
 def read_graphml(source: Source, options: ReadOptions) -> EdgeList:
     document = io.BytesIO(_checked_xml(source, options))
     graph = _parse("GraphML", lambda nx: nx.read_graphml(document, force_multigraph=True))
     defaults = [value for name, value in graph.graph.get("edge_default", {}).items() if _is_weight(name, options)]
-    return _convert(graph, options, default_weight=defaults[0] if defaults else None)
+    edges = _convert(graph, options, default_weight=defaults[0] if defaults else None)
+    if all(label == node for node, label in graph.nodes(data="label")):
+        edges.node_labels = None  # captions that only repeat the ids
+    return edges
 
 
 def read_gexf(source: Source, options: ReadOptions) -> EdgeList:
@@ -164,11 +168,13 @@ def read_gexf(source: Source, options: ReadOptions) -> EdgeList:
     document = io.BytesIO(
         re.sub(namespace, b'xmlns="http://www.gexf.net/1.2draft"', _checked_xml(source, options), count=1)
     )
-    return _convert(
+    edges = _convert(
         _parse("GEXF", lambda nx: nx.read_gexf(document)),
         options,
         default_weight=1.0 if options.weight is None else None,
     )
+    edges.node_labels = None  # in GEXF, a label is a caption
+    return edges
 
 
 def read_gml(source: Source, options: ReadOptions) -> EdgeList:
@@ -189,6 +195,8 @@ def read_gml(source: Source, options: ReadOptions) -> EdgeList:
     _check_weights(weights)
     # Real files repeat edges without saying so, which NetworkX refuses.
     text = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", re.sub(r"\bmultigraph[ \t]+[01]\b", "", text), count=1)
+    # It also reads 1e-05 as 1, followed by an attribute called e.
+    text = re.sub(r'("[^"]*")|(?<=\s)([-+]?\d+)(?=[eE][-+]?\d)', lambda match: match[1] or f"{match[2]}.0", text)
     graph = _parse("GML", lambda nx: nx.parse_gml(text.split("\n"), label=None))
     edges = _convert(graph, options)
     if edges.node_labels is not None:
@@ -229,20 +237,6 @@ def read_leda(source: Source, options: ReadOptions) -> EdgeList:
     return edges
 
 
-def read_adjacency_list(source: Source, options: ReadOptions) -> EdgeList:
-    """Each line is a node and its neighbours."""
-    wants_weights(options, present=False)
-    graph = _parse_lines(
-        "adjacency list",
-        source,
-        lambda nx, lines: nx.parse_adjlist(
-            lines, comments=" #", delimiter=options.separator, create_using=nx.MultiDiGraph
-        ),
-    )
-    arcs = list(graph.edges())
-    return from_text_ids([arc[0] for arc in arcs], [arc[1] for arc in arcs], list(graph))
-
-
 def read_networkx_edge_list(source: Source, options: ReadOptions) -> EdgeList:
     """Lines such as `a b {'weight': 2}`, as `networkx.write_edgelist` saves them. Other lines make it a table."""
     if "{" not in source.head_text:
@@ -252,7 +246,7 @@ def read_networkx_edge_list(source: Source, options: ReadOptions) -> EdgeList:
         for text in lines:
             if len(text.split(None, 1)) < 2:
                 raise ValueError("expected 2 fields, found 1")
-            yield text
+            yield re.sub(r"\bnp\.\w+\(([^()]*)\)", r"\1", text)  # how NumPy numbers print
 
     graph = _parse_lines(
         "edge list",

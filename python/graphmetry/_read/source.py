@@ -71,7 +71,7 @@ class Source:
             raise line_error(
                 self._line, f"the {self.compression} data is cut off or damaged after here ({error})"
             ) from None
-        self._bar.show("reading", self._file.tell() if self._size else self._line, self._size, " lines")
+        self._bar.show("reading", self._file.tell() if self._size else self._line, self._size, unit=" lines")
         return data
 
     def byte_blocks(self) -> Iterator[bytes]:
