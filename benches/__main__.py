@@ -4,10 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
-from . import centrality, embedding, graphlets, kernels, reading
+from . import centrality, clustering, embedding, graphlets, kernels, reading
 from .harness import Settings, report
 
-JOBS = {job.name: job for family in (graphlets, centrality, reading, kernels, embedding) for job in family.JOBS}
+JOBS = {
+    job.name: job for family in (graphlets, centrality, reading, kernels, embedding, clustering) for job in family.JOBS
+}
 
 
 def main() -> None:

@@ -46,7 +46,8 @@ def fastnode2vec_walks(bias: float, source: Input) -> Prepared:
     )
 
 
-def grape_walks(bias: float, source: Input) -> Prepared:
+def grape_walks(source: Input) -> Prepared:
+    """Uniform ones only: its biased walks step back far more often than the definition says."""
     import ensmallen
 
     builder = ensmallen.GraphBuilder()
@@ -58,13 +59,7 @@ def grape_walks(bias: float, source: Input) -> Prepared:
     graph = builder.build()
     graph.enable()
     positions = np.array(graph.get_node_names(), dtype=np.int64)
-    # Without `max_neighbours` it would look at only 100 neighbours of a hub.
-    options = (
-        {}
-        if bias == 1
-        else {"return_weight": 1 / bias, "explore_weight": 1 / bias, "max_neighbours": source.graph.num_nodes}
-    )
-    call = partial(graph.complete_walks, walk_length=LENGTH, iterations=WALKS_PER_NODE, **options)
+    call = partial(graph.complete_walks, walk_length=LENGTH, iterations=WALKS_PER_NODE)
     return Prepared(call, lambda walks: step_shares(source, positions[walks]))
 
 
@@ -131,20 +126,14 @@ def large(source: Input) -> Prepared:
     return Prepared(partial(gm.node2vec, source.graph, p=0.25, q=0.25, seed=0), check)
 
 
-def walk_job(name: str, bias: float) -> Job:
-    tools = {OURS: our_walks, "fastnode2vec": fastnode2vec_walks, "GRAPE": grape_walks}
-    return Job(
-        name,
-        ["BlogCatalog"],
-        ["social-10000"],
-        {tool: partial(prepare, bias) for tool, prepare in tools.items()},
-        same_steps,
-    )
+def walk_job(name: str, bias: float, **peers: Any) -> Job:
+    tools = {OURS: partial(our_walks, bias), "fastnode2vec": partial(fastnode2vec_walks, bias), **peers}
+    return Job(name, ["BlogCatalog"], ["social-10000"], tools, same_steps)
 
 
 JOBS = [
     walk_job("biased-walks", 0.25),
-    walk_job("uniform-walks", 1.0),
+    walk_job("uniform-walks", 1.0, GRAPE=grape_walks),
     Job(
         "node2vec",
         ["BlogCatalog"],

@@ -36,15 +36,32 @@ ARGUMENTS = {
     "node": lambda ids: ids[0] if ids else "absent",
     "source_sets": lambda ids: [ids[place::9] for place in range(min(9, len(ids)))],
     "steps": lambda ids: 3,
+    "k": lambda ids: 2,
+    "dimensions": lambda ids: 1,
+    "partition": lambda ids: [place % 3 for place in range(len(ids))],
+    "nodes": lambda ids: ids[::2],
+    "motif": lambda ids: "triangle",
     "size": lambda ids: 4,
     "weight_kernel": lambda ids: np.minimum,
 }
 # The messages with which a function may refuse an odd graph.
-REFUSALS = {"ego_graph": "'absent' is not in the graph"}
+REFUSALS = {"ego_graph": "'absent' is not in the graph", "motif_cluster": "no instance of the motif"}
+REFUSALS |= dict.fromkeys(
+    [
+        "laplacian_eigenpairs",
+        "spectral_embedding",
+        "fiedler_vector",
+        "algebraic_connectivity",
+        "spectral_bisection",
+        "spectral_clustering",
+    ],
+    "need as many nodes",
+)
 FOLLOWS_ARCS = {
     *("degree", "pagerank", "personalized_pagerank", "distances", "walk_counts", "connected_components", "ego_graph"),
     *("betweenness_centrality", "closeness_centrality", "harmonic_centrality", "node_features"),
     *("random_walks", "node2vec", "deepwalk"),
+    *("motif_adjacency", "motif_volume", "motif_conductance", "motif_cluster"),
     *("wl_colors", "wl_hash", "wl_test", "isomorphism"),
 }
 MAY_BE_INFINITE = {"distances"}

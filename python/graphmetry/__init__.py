@@ -19,9 +19,13 @@ from ._algorithms.centrality import (
     triangles,
     walk_counts,
 )
+from ._algorithms.community import leiden, louvain
+from ._algorithms.cuts import conductance, cut_size, expansion, modularity, normalized_cut, ratio_cut, volume
 from ._algorithms.embedding import deepwalk, node2vec, random_walks
+from ._algorithms.encodings import laplacian_encoding, return_probabilities
 from ._algorithms.graphlets import graphlet_counts, orbit_counts
 from ._algorithms.kernels import gram, random_walk_kernel, wl_edge_kernel
+from ._algorithms.motifs import motif_adjacency, motif_cluster, motif_conductance, motif_volume
 from ._algorithms.paths import (
     betweenness_centrality,
     closeness_centrality,
@@ -30,6 +34,17 @@ from ._algorithms.paths import (
     harmonic_centrality,
 )
 from ._algorithms.refinement import isomorphism, wl_colors, wl_hash, wl_test
+from ._algorithms.spectral import (
+    algebraic_connectivity,
+    fiedler_vector,
+    incidence_matrix,
+    laplacian,
+    laplacian_eigenpairs,
+    spectral_bisection,
+    spectral_clustering,
+    spectral_embedding,
+    transition_matrix,
+)
 from ._batch import GraphBatch, read_batch
 from ._convert import as_graph
 from ._core import ConvergenceError, __version__
@@ -53,33 +68,57 @@ __all__ = [
     "WalkSequences",
     "WeisfeilerLehman",
     "__version__",
+    "algebraic_connectivity",
     "as_graph",
     "average_clustering",
     "betweenness_centrality",
     "closeness_centrality",
     "clustering_coefficient",
+    "conductance",
     "config",
     "connected_components",
     "core_number",
+    "cut_size",
     "deepwalk",
     "degree",
     "distances",
     "ego_graph",
     "eigenvector_centrality",
+    "expansion",
+    "fiedler_vector",
     "gram",
     "graphlet_counts",
     "harmonic_centrality",
+    "incidence_matrix",
     "isomorphism",
+    "laplacian",
+    "laplacian_eigenpairs",
+    "laplacian_encoding",
+    "leiden",
+    "louvain",
+    "modularity",
+    "motif_adjacency",
+    "motif_cluster",
+    "motif_conductance",
+    "motif_volume",
     "node2vec",
     "node_features",
+    "normalized_cut",
     "orbit_counts",
     "pagerank",
     "personalized_pagerank",
     "random_walk_kernel",
     "random_walks",
+    "ratio_cut",
     "read",
     "read_batch",
+    "return_probabilities",
+    "spectral_bisection",
+    "spectral_clustering",
+    "spectral_embedding",
+    "transition_matrix",
     "triangles",
+    "volume",
     "walk_counts",
     "wl_colors",
     "wl_edge_kernel",

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from ._algorithms import centrality, paths
+from ._algorithms.community import leiden
 from ._algorithms.embedding import node2vec
 from ._algorithms.graphlets import NUM_ORBITS, orbit_counts, wants_floats
+from ._algorithms.spectral import spectral_embedding
 from ._arguments import as_seed, one_of
 from ._batch import GraphBatch, is_list_of_graphs
 from ._convert import as_graph
@@ -17,6 +19,7 @@ from ._graph.graph import Graph
 from ._graph.ids import as_list, to_arrow
 from ._types import Array, Floats, GraphLike
 
+_SPECTRAL_DIMENSIONS = 8
 DEFAULT_FEATURES = ("degree", "triangles", "clustering", "core", "pagerank", "eigenvector", "orbits4")
 ALL_FEATURES = (*DEFAULT_FEATURES[:-1], "betweenness", "closeness", "harmonic", "orbits5")
 
@@ -54,6 +57,15 @@ class _Job:
     def closeness_and_harmonic(self) -> Floats:
         return paths.closeness_and_harmonic(self.graph, self.distance, self.samples, self.seed)
 
+    @cached_property
+    def communities(self) -> Array:
+        return leiden(self.undirected, seed=self.seed)
+
+    def community_sizes(self) -> Array:
+        starts = 0 if self.batch is None else self.batch.offsets[self.batch._graph_of_nodes()]
+        keys = (self.communities + starts).astype(np.int64)
+        return np.asarray(np.bincount(keys)[keys])
+
     def orbit_columns(self, size: int) -> dict[str, Array]:
         return {f"orbit_{orbit}": self.orbits[:, orbit] for orbit in range(NUM_ORBITS[size])}
 
@@ -65,6 +77,14 @@ class _Job:
     def degree_columns(self) -> dict[str, Array]:
         directions = {"degree": "all"} | ({"in_degree": "in", "out_degree": "out"} if self.graph.directed else {})
         return {column: centrality.degree(self.graph, direction=direction) for column, direction in directions.items()}
+
+
+def _padded_embedding(graph: Graph) -> Array:
+    """A graph too small for all the dimensions gets zeros in the rest."""
+    vectors = np.zeros((graph.num_nodes, _SPECTRAL_DIMENSIONS))
+    if (count := min(_SPECTRAL_DIMENSIONS, graph.num_nodes - 1)) > 0:
+        vectors[:, :count] = spectral_embedding(Graph._assemble(graph._core, graph.nodes).to_undirected(), count)
+    return vectors
 
 
 # A feature gives one column, named after it, or a dict of columns.
@@ -86,6 +106,9 @@ FEATURES: dict[str, Callable[[_Job], Array | dict[str, Array]]] = {
     "harmonic": lambda job: job.closeness_and_harmonic[1],
     "orbits4": lambda job: job.orbit_columns(4),
     "orbits5": lambda job: job.orbit_columns(5),
+    "community": lambda job: job.communities,
+    "community_size": lambda job: job.community_sizes(),
+    "spectral": lambda job: job.vector_columns("spectral", _padded_embedding),
     "node2vec": lambda job: job.vector_columns("node2vec", lambda graph: node2vec(graph, seed=job.seed)),
 }
 _GROUPS = {"default": DEFAULT_FEATURES, "all": ALL_FEATURES}
@@ -112,7 +135,8 @@ def node_features(
 
     The default features take near-linear time: `degree`, `triangles`, `clustering`, `core`, `pagerank`,
     `eigenvector` and `orbits4` (columns `orbit_0` to `orbit_14`). `"all"` adds `betweenness`, `closeness`,
-    `harmonic` and `orbits5` (to `orbit_72`). There are also `strength`, `component` and `node2vec` (128 columns).
+    `harmonic` and `orbits5` (to `orbit_72`). There are also `strength`, `component`, `community` and
+    `community_size` (by `leiden`), `spectral` (8 columns) and `node2vec` (128 columns).
 
     In a directed graph `degree` brings `in_degree` and `out_degree`, and statistics that need an undirected graph
     come from `g.to_undirected()`. `distance` and `samples` go to the path measures, `seed` to all that is random,

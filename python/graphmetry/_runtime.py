@@ -1,5 +1,6 @@
 """Threads, vector instructions and progress bars."""
 
+import os
 import sys
 import time
 from dataclasses import dataclass, replace
@@ -68,6 +69,13 @@ class config:
     def __repr__(self) -> str:
         threads = _settings.threads or "auto"
         return f"config(threads={threads!r}, progress={_settings.progress!r}, simd={_settings.simd!r})"
+
+
+def thread_count() -> int:
+    """For work that Python spreads over threads itself."""
+    return _settings.threads or (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
 
 
 def _wants_progress() -> bool:

@@ -5,21 +5,33 @@
 #![allow(clippy::needless_pass_by_value)]
 
 mod centrality;
+mod community;
 mod embedding;
 mod graph;
 mod graphlets;
 mod kernels;
+mod motifs;
 mod rows;
 mod run;
+mod spectral;
 mod text;
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 /// An array that goes to Python.
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// A contiguous array that comes from Python.
 type Input<'py, T> = PyReadonlyArray1<'py, T>;
+
+/// The offsets, columns and values of sparse rows.
+type SparseArrays<'py> = (Array<'py, isize>, Array<'py, i32>, Array<'py, f64>);
+
+fn sparse_arrays(py: Python<'_>, rows: crate::graph::Adjacency) -> SparseArrays<'_> {
+    let (offsets, columns) =
+        (bytemuck::cast_vec::<_, isize>(rows.offsets), bytemuck::cast_vec::<_, i32>(rows.neighbors));
+    (offsets.into_pyarray(py), columns.into_pyarray(py), rows.weights.unwrap_or_default().into_pyarray(py))
+}
 
 #[pymodule]
 mod _core {
@@ -30,6 +42,8 @@ mod _core {
         betweenness, closeness_and_harmonic, components, core_numbers, distances, eigenvector_centrality, nodes_within,
         pagerank, personalized_pagerank, strengths, triangles, walk_counts,
     };
+    #[pymodule_export]
+    use super::community::communities;
     #[pymodule_export]
     use super::embedding::{node2vec, random_walks};
     #[pymodule_export]
@@ -42,9 +56,13 @@ mod _core {
         spectral_radii, walk_features,
     };
     #[pymodule_export]
+    use super::motifs::motif_adjacency;
+    #[pymodule_export]
     use super::rows::{PyEdgeRows, PyIdRows};
     #[pymodule_export]
     use super::run::{ConvergenceError, RepeatedPairError, configure, require_memory, simd_levels};
+    #[pymodule_export]
+    use super::spectral::{PyPencil, return_probabilities};
     #[pymodule_export]
     use super::text::{PyTableReader, count_lines, is_number, split_records};
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::NO_NODE;
 use crate::Result;
+use crate::runtime::simd::prefetch;
 use crate::runtime::{Task, buffer, split_at_ends};
 
 /// A block of this many arcs and nodes takes tens of microseconds in a plain sweep.
@@ -69,6 +70,16 @@ impl Adjacency {
         match &self.weights {
             Some(weights) => weights[self.arcs(node)].iter().fold(0.0, |sum, weight| sum + weight),
             None => self.degree(node) as f64,
+        }
+    }
+
+    /// For a loop over `nodes` that is at `place`: starts loading the rows that come soon.
+    #[inline(always)]
+    pub fn prefetch_rows(&self, nodes: &[u32], place: usize) {
+        if let Some(&[near, .., far]) = nodes.get(place + 6..place + 14) {
+            prefetch(&self.offsets, far as usize);
+            prefetch(&self.neighbors, self.offsets[near as usize]);
+            prefetch(&self.neighbors, self.offsets[near as usize] + 15);
         }
     }
 

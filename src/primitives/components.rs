@@ -8,6 +8,11 @@ use crate::runtime::{Task, buffer};
 
 /// Components that ignore direction, by a lock-free union-find. Near O(m) time.
 pub fn weak_components(task: &Task, graph: &Graph) -> Result<Vec<u32>> {
+    components_within(task, graph, |_, _| true)
+}
+
+/// The same, along only the edges that `keeps`.
+pub fn components_within(task: &Task, graph: &Graph, keeps: impl Fn(usize, usize) -> bool + Sync) -> Result<Vec<u32>> {
     let arcs = graph.outgoing();
     // A parent is never above its child, so any value that a thread reads is still an ancestor.
     let parents = buffer::collect((0..graph.num_nodes() as u32).map(AtomicU32::new))?;
@@ -23,7 +28,8 @@ pub fn weak_components(task: &Task, graph: &Graph) -> Result<Vec<u32>> {
     task.for_each(arcs.sweep_blocks(), |nodes| {
         for node in nodes {
             let mut own = root(node as u32);
-            for &neighbor in &arcs.neighbors[graph.edge_arcs(node)] {
+            for &neighbor in arcs.neighbors[graph.edge_arcs(node)].iter().filter(|&&other| keeps(node, other as usize))
+            {
                 let mut other = root(neighbor);
                 while own != other {
                     let (low, high) = (own.min(other), own.max(other));

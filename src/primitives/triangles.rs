@@ -5,7 +5,6 @@
 
 use crate::Result;
 use crate::graph::Adjacency;
-use crate::runtime::simd::prefetch;
 use crate::runtime::{Task, buffer};
 
 /// Keeps the arcs of an undirected graph that lead to a higher (degree, position).
@@ -50,10 +49,7 @@ pub fn triangles(task: &Task, edges: &Adjacency) -> Result<Vec<i64>> {
             let row = higher.row(lowest);
             row.iter().for_each(|&node| hits[node as usize] = 1);
             for (arc, &middle) in higher.arcs(lowest).zip(row) {
-                if let Some(&[near, .., far]) = higher.neighbors.get(arc + 6..arc + 14) {
-                    prefetch(&higher.offsets, far as usize);
-                    prefetch(&higher.neighbors, higher.offsets[near as usize]);
-                }
+                higher.prefetch_rows(&higher.neighbors, arc);
                 let mut closed = 0;
                 for &top in higher.row(middle as usize) {
                     let hit = u32::from(hits[top as usize] > 0);

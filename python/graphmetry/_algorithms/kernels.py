@@ -10,21 +10,13 @@ from .. import _core
 from .._arguments import real_number, whole_number
 from .._batch import GraphBatch, as_undirected_batch, join_batches
 from .._graph.batch import running_total
+from .._sparse import sparse_rows
 from .._types import Array, Floats, GraphsLike, Integers
 
 MAX_ROUNDS = 10_000
 # The default decay leaves room for unseen graphs with up to twice the spectral radius.
 _DEFAULT_DECAY_SHARE = 0.25
 _PAIRS_AT_A_TIME = 1 << 22
-
-
-def sparse_rows(offsets: Integers, columns: Array, values: Floats, num_columns: int) -> Any:
-    """A `csr_array` with int32 indices whenever they fit, as scikit-learn needs."""
-    import scipy.sparse
-
-    index_type = np.int32 if len(values) < 2**31 else np.int64
-    arrays = values, columns.astype(index_type, copy=False), offsets.astype(index_type, copy=False)
-    return scipy.sparse.csr_array(arrays, shape=(len(offsets) - 1, num_columns))
 
 
 def as_rows(features: Any, name: str) -> Any:

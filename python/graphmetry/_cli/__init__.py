@@ -3,6 +3,7 @@
 import click
 
 from .._core import __version__
+from .communities import communities
 from .embed import embed
 from .features import features
 from .info import info
@@ -21,5 +22,5 @@ def main() -> None:
     """
 
 
-for command in (features, info, kernel, embed):
+for command in (features, info, kernel, communities, embed):
     main.add_command(command)

@@ -152,6 +152,12 @@ class Packed:
     def __iter__(self) -> Iterator[Graph]:
         return (self[index] for index in range(len(self)))
 
+    def _structure(self, chosen: Integers) -> Self:
+        """The chosen graphs without their ids and labels, in time that does not depend on the others."""
+        core = self._union._core.select(chosen)
+        offsets = running_total(self._offsets[chosen + 1] - self._offsets[chosen])
+        return type(self).__new__(type(self))._adopt(Graph._assemble(core, np.arange(core.num_nodes)), offsets)
+
     def _relabelled(self, node_labels: Array) -> Self:
         union = Graph._assemble(self._union._core, self._union.nodes, node_labels, self._union.edge_labels)
         traits = self._traits | np.array([False, True, False])

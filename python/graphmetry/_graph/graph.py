@@ -7,6 +7,7 @@ import numpy as np
 from .. import _core
 from .._arguments import plural, show, show_some
 from .._core import Graph as CoreGraph
+from .._sparse import sparse_rows
 from .._types import Array, Floats, Integers, Positions
 from .edge_list import Cleaning, EdgeList, Reading
 from .ids import IdIndex, id_array, to_arrow
@@ -211,14 +212,9 @@ class Graph:
     def adjacency(self) -> Any:
         """The weighted adjacency matrix, as a new `scipy.sparse.csr_array` of floats. A row holds a node's outgoing
         arcs."""
-        import scipy.sparse
-
         offsets, neighbors, weights = self._core.rows()
-        index_type = np.int32 if len(neighbors) < 2**31 else np.int64
         values = np.ones(len(neighbors)) if weights is None else weights.copy()
-        return scipy.sparse.csr_array(
-            (values, neighbors.astype(index_type), offsets.astype(index_type)), shape=(self.num_nodes,) * 2
-        )
+        return sparse_rows(offsets.copy(), neighbors.copy(), values, self.num_nodes)
 
     def _keep(self, positions: Array, *, directed: bool) -> Self:
         """The graph on the nodes at the ascending `positions`."""

@@ -7,12 +7,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
-from .._algorithms.kernels import as_rows, gram, inverse_lengths, sparse_rows
+from .._algorithms.kernels import as_rows, gram, inverse_lengths
 from .._arguments import show
 from .._batch import GraphBatch, as_batch, as_undirected_batch
 from .._graph.batch import Labelled
 from .._graph.ids import object_array
 from .._graph.labels import label_names
+from .._sparse import sparse_rows
 from .._types import Array, Floats, GraphsLike
 
 _PICKLE_VERSION = 1

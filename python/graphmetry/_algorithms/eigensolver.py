@@ -1,0 +1,167 @@
+"""The smallest non-zero eigenpairs of a connected graph's Laplacian, by subspace iteration.
+
+A random block with spare columns finds repeated eigenvalues, which one vector at a time can miss. Each round
+improves the block, and then solves the projected problem. It improves by a Chebyshev filter, unless the gaps
+are so small, and the graph so thin, that inverse iteration on a sparse factorisation is cheaper.
+
+Everything here solves `L y = value * masses * y`, where the masses are 1 or the degrees.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._graph.graph import Graph
+from .._runtime import ProgressBar
+from .._types import Floats
+
+_PANEL = 16
+_DENSE_NODES = 300
+_MAX_ROUNDS = 400
+# After this many rounds without an answer the block widens, since a cluster of eigenvalues may reach past it.
+_PATIENCE = 15
+# The most that one filter may favour the lowest eigenvalues, before the block's columns all look alike.
+_MAX_GROWTH = np.log(2e5)
+# A residual must also be small beside the eigenvalues, or any smooth vector on a long path would pass.
+_RELATIVE_TOLERANCE = 0.02
+
+
+def _width(count: int) -> int:
+    return -(-(count + count // 2 + 4) // _PANEL) * _PANEL
+
+
+def smallest_pairs(graph: Graph, count: int, kind: str, tolerance: float) -> tuple[Floats, Floats]:
+    """`count` values and their vectors y, of unit length by mass. The residuals are checked in the form of `kind`."""
+    degrees = _core.strengths(graph._core, False, True)
+    masses = np.ones(graph.num_nodes) if kind == "unnormalized" else degrees
+    if graph.num_nodes > max(_DENSE_NODES, 4 * _width(count)):
+        return _Iteration(graph, degrees, masses, kind).run(count, tolerance)
+    import scipy.linalg
+
+    _core.require_memory(40.0 * graph.num_nodes**2, "ask for fewer eigenvectors")
+    roots = np.sqrt(masses)
+    matrix = (np.diag(degrees) - graph.adjacency().toarray()) / roots / roots[:, None]
+    # The known eigenvector moves to the top, where rounding cannot mix it with those just above zero.
+    null = roots / np.linalg.norm(roots)
+    values, vectors = scipy.linalg.eigh(matrix + 3 * matrix.diagonal().max() * np.outer(null, null), driver="evd")
+    values, vectors = values[:count], vectors[:, :count]
+    residuals = (matrix @ vectors - vectors * values) / roots[:, None]
+    if (worst := _residual_norms(vectors / roots[:, None], residuals, masses, kind).max()) > tolerance:
+        raise _failure(worst, tolerance)
+    return np.maximum(values, 0), vectors / roots[:, None]
+
+
+def _residual_norms(vectors: Floats, residuals: Floats, masses: Floats, kind: str) -> Floats:
+    if kind == "random_walk":
+        return np.asarray(
+            np.sqrt(np.einsum("ij,ij->j", residuals, residuals) / np.einsum("ij,ij->j", vectors, vectors))
+        )
+    return np.asarray(np.sqrt(np.einsum("i,ij,ij->j", masses, residuals, residuals)))
+
+
+def _failure(residual: float, tolerance: float) -> Exception:
+    return _core.ConvergenceError(
+        f"the eigenvectors' residual stays at {residual:.2g}, above tol={tolerance:g}; raise tol, "
+        "or rescale the weights"
+    )
+
+
+class _Iteration:
+    def __init__(self, graph: Graph, degrees: Floats, masses: Floats, kind: str) -> None:
+        self.graph, self.kind, self.pencil = graph, kind, _core.Pencil(graph._core, kind != "unnormalized")
+        self.order = self.pencil.order()
+        self.masses, self.size = masses[self.order], graph.num_nodes
+        # Merris' (1998) bound: a degree plus the mean degree around it.
+        self.upper = (
+            2.0
+            if kind != "unnormalized"
+            else 1.001
+            * float((degrees + graph.adjacency() @ (degrees / degrees.max()) * (degrees.max() / degrees)).max())
+        )
+        self.random = np.random.default_rng(0)
+        self.filter_work = 0.0
+        self.factor_work: float | None = None
+        self.solve: Callable[[Floats], Floats] | None = None
+
+    def run(self, count: int, tolerance: float) -> tuple[Floats, Floats]:
+        block = self._random_columns(_width(count))
+        floor, stuck = 30 * np.finfo(float).eps * self.upper, 0
+        with ProgressBar() as bar:
+            for round_number in range(1, _MAX_ROUNDS):
+                values, block, residuals = self._project(block)
+                worst = _residual_norms(block[:, :count], residuals[:, :count], self.masses, self.kind).max()
+                target = min(tolerance, max(_RELATIVE_TOLERANCE * values[count - 1], floor))
+                if worst <= target:
+                    vectors = np.empty((self.size, count))
+                    vectors[self.order] = block[:, :count]
+                    return np.maximum(values[:count], 0), vectors
+                if (stuck := stuck + (worst < floor)) > 3:
+                    break
+                bar.show("eigenvectors", round_number, 0, unit=" rounds")
+                block = self._improve(block, residuals, values, count, np.log(worst / target))
+                if round_number % _PATIENCE == 0 and block.shape[1] < min(self.size // 4, 4 * _width(count)):
+                    block = np.hstack([block, self._random_columns(_PANEL)])
+        raise _failure(worst, tolerance)
+
+    def _random_columns(self, count: int) -> Floats:
+        _core.require_memory(48.0 * self.size * count, "ask for fewer eigenvectors")
+        columns = self.random.random((self.size, count))
+        columns -= 0.5
+        columns /= np.sqrt(self.masses)[:, None]
+        return columns
+
+    def _project(self, block: Floats) -> tuple[Floats, Floats, Floats]:
+        """Rayleigh-Ritz: the best values and vectors within the block's span, and their residuals."""
+        pencil, flat, width = self.pencil, block.ravel(), block.shape[1]
+        pencil.deflate(flat)
+        overlaps = pencil.inner(flat, flat).reshape(width, width)
+        energies = pencil.inner(flat, pencil.residuals(flat, np.zeros(width))).reshape(width, width)
+        lengths = np.sqrt(overlaps.diagonal())
+        spreads, axes = np.linalg.eigh(overlaps / lengths / lengths[:, None])
+        basis = axes / np.sqrt(np.maximum(spreads, 1e-15)) / lengths[:, None]
+        if spreads[0] < 1e-6:
+            # Orthogonalising columns this alike loses accuracy, so do it once more before trusting the result.
+            spanning = pencil.combine(flat, basis.ravel()).reshape(block.shape)
+            spanning[:, spreads < 1e-14] = self._random_columns(int((spreads < 1e-14).sum()))
+            return self._project(spanning)
+        values, rotation = np.linalg.eigh(basis.T @ energies @ basis)
+        vectors = pencil.combine(flat, (basis @ rotation).ravel())
+        return values, vectors.reshape(block.shape), pencil.residuals(vectors, values).reshape(block.shape)
+
+    def _improve(self, block: Floats, residuals: Floats, values: Floats, count: int, log_excess: float) -> Floats:
+        wanted = max(values[count - 1], 1e-16 * self.upper)
+        lower = min(max(values[-1], 1.1 * wanted), 0.9 * self.upper)
+
+        def growth(value: float) -> float:
+            """The logarithm of what the polynomial gains at `value` with each degree."""
+            return float(2 * np.arcsinh(np.sqrt(max(lower - value, 1e-3 * lower) / (self.upper - lower))))
+
+        degree = int(min(_MAX_GROWTH / growth(0), (log_excess + 1.5) / growth(wanted))) + 2
+        self.filter_work += degree * block.shape[1] * (2.0 * self.graph.num_edges + 4 * self.size)
+        if self.solve is None and degree > 300 and self.filter_work > self._estimate_factor_work(block.shape[1]):
+            self.solve = self._factor()
+        if self.solve is not None:
+            return np.ascontiguousarray(self.solve(block * self.masses[:, None]))
+        self.pencil.filter((lower, self.upper, degree), block.ravel(), residuals.ravel(), values)
+        return block
+
+    def _estimate_factor_work(self, width: int) -> float:
+        """In steps of the filter. A breadth-first level separates the graph, and so does a set that breaks every
+        cycle."""
+        if self.factor_work is None:
+            hops = _core.distances(self.graph._core, self.order[-1:], None).astype(np.int64)
+            separator = float(min(np.bincount(hops).max(), self.graph.num_edges - self.size + 2))
+            self.factor_work = 100 * separator**3 + 3000.0 * width * self.size
+        return self.factor_work
+
+    def _factor(self) -> Callable[[Floats], Floats]:
+        """Solves `L y = b` for sums of b that are zero, with one node held at zero."""
+        import scipy.sparse
+        from scipy.sparse.linalg import splu
+
+        adjacency: Any = self.graph.adjacency()[self.order][:, self.order]
+        grounded = (scipy.sparse.diags_array(adjacency.sum(axis=1)) - adjacency)[1:, 1:].tocsc()
+        factors = splu(grounded, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        return lambda sides: np.vstack([np.zeros(sides.shape[1]), factors.solve(sides[1:])])

@@ -1,0 +1,26 @@
+//! Louvain and Leiden.
+
+use pyo3::prelude::*;
+
+use super::Array;
+use super::graph::PyGraph;
+use super::run::run_array;
+use crate::community::{self, Method};
+use crate::graph::Graph;
+use crate::runtime::{Task, buffer};
+
+#[pyfunction]
+pub fn communities<'py>(
+    py: Python<'py>,
+    graph: &PyGraph,
+    leiden: bool,
+    resolution: f64,
+    seed: u64,
+) -> PyResult<Array<'py, i64>> {
+    let label = |task: &Task, graph: &Graph| {
+        buffer::collect(
+            community::communities(task, graph, Method { leiden, resolution, seed })?.into_iter().map(i64::from),
+        )
+    };
+    run_array(py, 50 * graph.size(), |task| graph.per_graph(task, "communities", 1, label))
+}

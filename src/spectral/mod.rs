@@ -1,0 +1,9 @@
+//! The n-sized steps of the Laplacian eigensolver, which Python drives; and return probabilities.
+
+mod filter;
+mod pencil;
+mod returns;
+
+pub use filter::Filter;
+pub use pencil::Pencil;
+pub use returns::return_probabilities;
