@@ -4,11 +4,13 @@ import argparse
 import os
 from pathlib import Path
 
-from . import centrality, clustering, embedding, graphlets, kernels, reading
+from . import centrality, classification, clustering, embedding, graphlets, kernels, links, reading
 from .harness import Settings, report
 
 JOBS = {
-    job.name: job for family in (graphlets, centrality, reading, kernels, embedding, clustering) for job in family.JOBS
+    job.name: job
+    for family in (graphlets, centrality, reading, kernels, embedding, clustering, links, classification)
+    for job in family.JOBS
 }
 
 

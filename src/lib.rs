@@ -3,8 +3,8 @@
 //! Imports point down this list, and the families in one row never import each other:
 //!
 //! 1. `bindings`: the only module that names PyO3.
-//! 2. The algorithm families: [`centrality`], [`community`], [`embedding`], [`graphlets`], [`kernels`],
-//!    [`motifs`], [`spectral`]. [`text`]: the edge-list tokenizer.
+//! 2. The algorithm families: [`centrality`], [`classification`], [`community`], [`embedding`], [`graphlets`],
+//!    [`kernels`], [`links`], [`motifs`], [`spectral`]. [`text`]: the edge-list tokenizer.
 //! 3. [`primitives`], [`linalg`]: traversals and products that families share.
 //! 4. [`graph`]: the adjacency arrays and how they are built.
 //! 5. [`runtime`]: threads, cancellation, progress, memory and vector instructions.
@@ -12,6 +12,7 @@
 #[cfg(feature = "python")]
 mod bindings;
 pub mod centrality;
+pub mod classification;
 pub mod community;
 pub mod embedding;
 mod error;
@@ -19,6 +20,7 @@ pub mod graph;
 pub mod graphlets;
 pub mod kernels;
 pub mod linalg;
+pub mod links;
 pub mod motifs;
 pub mod primitives;
 pub mod runtime;

@@ -6,6 +6,7 @@ graphs, add its message to `REFUSALS`.
 
 import dataclasses
 import inspect
+import itertools
 import pickle
 import re
 
@@ -41,6 +42,11 @@ ARGUMENTS = {
     "partition": lambda ids: [place % 3 for place in range(len(ids))],
     "nodes": lambda ids: ids[::2],
     "motif": lambda ids: "triangle",
+    "method": lambda ids: "adamic_adar",
+    "methods": lambda ids: ["jaccard", "katz"],
+    "pairs": lambda ids: list(itertools.pairwise(ids))[:500],
+    "labels": lambda ids: {node: place % 2 for place, node in enumerate(ids[:8])},
+    "features": lambda ids: np.arange(len(ids))[:, None] % 2,
     "size": lambda ids: 4,
     "weight_kernel": lambda ids: np.minimum,
 }
@@ -56,6 +62,10 @@ REFUSALS |= dict.fromkeys(
         "spectral_clustering",
     ],
     "need as many nodes",
+)
+REFUSALS |= dict.fromkeys(["split_edges", "evaluate_links"], "too sparse")
+REFUSALS |= dict.fromkeys(
+    ["relational_classification", "iterative_classification", "belief_propagation"], "needs two classes"
 )
 FOLLOWS_ARCS = {
     *("degree", "pagerank", "personalized_pagerank", "distances", "walk_counts", "connected_components", "ego_graph"),
@@ -79,7 +89,9 @@ def call(name, graph, ids=None):
     for parameter in inspect.signature(function).parameters.values():
         if parameter.name in given:
             arguments[parameter.name] = given[parameter.name]
-        elif parameter.default is parameter.empty and parameter.kind != parameter.VAR_KEYWORD:
+        elif parameter.name == "labels" or (
+            parameter.default is parameter.empty and parameter.kind != parameter.VAR_KEYWORD
+        ):
             arguments[parameter.name] = ARGUMENTS[parameter.name](ids)
     return function(**arguments)
 

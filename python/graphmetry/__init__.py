@@ -19,12 +19,14 @@ from ._algorithms.centrality import (
     triangles,
     walk_counts,
 )
+from ._algorithms.classification import belief_propagation, iterative_classification, relational_classification
 from ._algorithms.community import leiden, louvain
 from ._algorithms.cuts import conductance, cut_size, expansion, modularity, normalized_cut, ratio_cut, volume
 from ._algorithms.embedding import deepwalk, node2vec, random_walks
 from ._algorithms.encodings import laplacian_encoding, return_probabilities
 from ._algorithms.graphlets import graphlet_counts, orbit_counts
 from ._algorithms.kernels import gram, random_walk_kernel, wl_edge_kernel
+from ._algorithms.links import evaluate_links, link_scores, predict_links, similarity_matrix
 from ._algorithms.motifs import motif_adjacency, motif_cluster, motif_conductance, motif_volume
 from ._algorithms.paths import (
     betweenness_centrality,
@@ -45,6 +47,7 @@ from ._algorithms.spectral import (
     spectral_embedding,
     transition_matrix,
 )
+from ._algorithms.splits import split_edges
 from ._batch import GraphBatch, read_batch
 from ._convert import as_graph
 from ._core import ConvergenceError, __version__
@@ -71,6 +74,7 @@ __all__ = [
     "algebraic_connectivity",
     "as_graph",
     "average_clustering",
+    "belief_propagation",
     "betweenness_centrality",
     "closeness_centrality",
     "clustering_coefficient",
@@ -84,6 +88,7 @@ __all__ = [
     "distances",
     "ego_graph",
     "eigenvector_centrality",
+    "evaluate_links",
     "expansion",
     "fiedler_vector",
     "gram",
@@ -91,10 +96,12 @@ __all__ = [
     "harmonic_centrality",
     "incidence_matrix",
     "isomorphism",
+    "iterative_classification",
     "laplacian",
     "laplacian_eigenpairs",
     "laplacian_encoding",
     "leiden",
+    "link_scores",
     "louvain",
     "modularity",
     "motif_adjacency",
@@ -107,15 +114,19 @@ __all__ = [
     "orbit_counts",
     "pagerank",
     "personalized_pagerank",
+    "predict_links",
     "random_walk_kernel",
     "random_walks",
     "ratio_cut",
     "read",
     "read_batch",
+    "relational_classification",
     "return_probabilities",
+    "similarity_matrix",
     "spectral_bisection",
     "spectral_clustering",
     "spectral_embedding",
+    "split_edges",
     "transition_matrix",
     "triangles",
     "volume",

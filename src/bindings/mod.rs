@@ -5,11 +5,13 @@
 #![allow(clippy::needless_pass_by_value)]
 
 mod centrality;
+mod classification;
 mod community;
 mod embedding;
 mod graph;
 mod graphlets;
 mod kernels;
+mod links;
 mod motifs;
 mod rows;
 mod run;
@@ -43,6 +45,8 @@ mod _core {
         pagerank, personalized_pagerank, strengths, triangles, walk_counts,
     };
     #[pymodule_export]
+    use super::classification::{harmonic_distributions, propagate_beliefs};
+    #[pymodule_export]
     use super::community::communities;
     #[pymodule_export]
     use super::embedding::{node2vec, random_walks};
@@ -55,6 +59,8 @@ mod _core {
         PyExtractor, PyVocabulary, color_hash, colors_by_round, gram, isomorphism, node_colors, product_walk_kernel,
         spectral_radii, walk_features,
     };
+    #[pymodule_export]
+    use super::links::{best_links, best_of_rows, pair_scores, resolvent_rows, similarity_matrix};
     #[pymodule_export]
     use super::motifs::motif_adjacency;
     #[pymodule_export]

@@ -6,7 +6,7 @@
 //! 1-norm of the residual, which does not loosen as the graph grows.
 
 use crate::graph::{Adjacency, Graph};
-use crate::linalg::{Row, Row8, neighbor_sum, sweep};
+use crate::linalg::{Row, Row8, System, neighbor_sum, sweep};
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
 
@@ -129,73 +129,17 @@ impl<R: Row> Solver<'_, R> {
         Ok(None)
     }
 
-    /// Solves `(D - damping A) y = restart`, preconditioned by D, keeping `D y`. Any D serves an isolated node.
+    /// Solves `(D - damping A) y = restart`, and returns `D y`. Any D serves an isolated node.
     fn conjugate_gradients(&self) -> Result<Option<Vec<R>>> {
         let Self { task, incoming: edges, damping, .. } = *self;
         let typical = self.strengths.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let diagonal =
             buffer::collect(self.strengths.iter().map(|&strength| if strength > 0.0 { strength } else { typical }))?;
-        let (mut ranks, mut direction, mut image) = (self.vector()?, self.vector()?, self.vector()?);
-        let mut residual = buffer::copy(self.restart)?;
-        let (mut step, mut last_energy) = (R::zeroed(), R::zeroed());
-        let ratio = |a: R, b: R| R::from_fn(|lane| if b.lane(lane) > 0.0 { a.lane(lane) / b.lane(lane) } else { 0.0 });
-        for _ in 0..self.max_steps {
-            let [energy, norm] = sweep(
-                task,
-                edges,
-                [&mut ranks[..], &mut residual[..]],
-                #[inline(always)]
-                |nodes, [ranks, residuals]| {
-                    let [mut energy, mut norm] = [R::zeroed(); 2];
-                    for ((node, rank), residual) in nodes.zip(ranks).zip(residuals) {
-                        let (direction, image, inverse) = (&direction[node], &image[node], diagonal[node].recip());
-                        rank.add(|lane| step.lane(lane) * direction.lane(lane) * diagonal[node]);
-                        residual.add(|lane| -step.lane(lane) * image.lane(lane));
-                        energy.add(|lane| residual.lane(lane) * inverse * residual.lane(lane));
-                        norm.add(|lane| residual.lane(lane).abs());
-                    }
-                    [energy, norm]
-                },
-            )?;
-            if has_converged(norm) {
-                return Ok(Some(ranks));
-            }
-            let momentum = ratio(energy, last_energy);
-            sweep(
-                task,
-                edges,
-                [&mut direction[..]],
-                #[inline(always)]
-                |nodes, [directions]| {
-                    for ((direction, residual), diagonal) in
-                        directions.iter_mut().zip(&residual[nodes.clone()]).zip(&diagonal[nodes])
-                    {
-                        let inverse = diagonal.recip();
-                        *direction = R::from_fn(|lane| {
-                            residual.lane(lane) * inverse + momentum.lane(lane) * direction.lane(lane)
-                        });
-                    }
-                    []
-                },
-            )?;
-            let [curvature] = sweep(
-                task,
-                edges,
-                [&mut image[..]],
-                #[inline(always)]
-                |nodes, [images]| {
-                    let mut curvature = R::zeroed();
-                    for (node, image) in nodes.zip(images) {
-                        let (own, around) = (direction[node], neighbor_sum(edges, node, &direction));
-                        *image = R::from_fn(|lane| diagonal[node] * own.lane(lane) - damping * around.lane(lane));
-                        curvature.add(|lane| own.lane(lane) * image.lane(lane));
-                    }
-                    [curvature]
-                },
-            )?;
-            (step, last_energy) = (ratio(energy, curvature), energy);
-            task.advance(1);
+        let system = System { edges, diagonal: &diagonal, coupling: damping, max_steps: self.max_steps };
+        let mut ranks = system.solve(task, buffer::copy(self.restart)?, |residual, _| residual.abs(), TOLERANCE)?;
+        for (rank, strength) in ranks.iter_mut().flatten().zip(diagonal) {
+            *rank = R::from_fn(|lane| rank.lane(lane) * strength);
         }
-        Ok(None)
+        Ok(ranks)
     }
 }

@@ -1,8 +1,10 @@
 //! Sparse products and the iterations built on them. Sums run in a fixed order at any thread count.
 
+mod conjugate_gradients;
 mod lanczos;
 mod product;
 mod tridiagonal;
 
+pub use conjugate_gradients::System;
 pub use lanczos::top_eigenpair;
 pub use product::{Row, Row8, neighbor_sum, sweep};

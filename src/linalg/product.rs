@@ -15,7 +15,12 @@ pub trait Row: Pod + Send + Sync {
 
     #[inline(always)]
     fn lane(&self, lane: usize) -> f64 {
-        bytemuck::cast_slice(std::slice::from_ref(self))[lane]
+        self.lanes()[lane]
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> &[f64] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
     }
 
     #[inline(always)]

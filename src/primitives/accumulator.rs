@@ -51,6 +51,11 @@ impl Accumulator {
         std::mem::take(&mut self.sums[key as usize])
     }
 
+    #[inline(always)]
+    pub fn has(&self, key: u32) -> bool {
+        self.sums[key as usize] > 0.0
+    }
+
     pub fn sort(&mut self) {
         self.keys[..self.len].sort_unstable();
     }

@@ -50,7 +50,7 @@ impl Pencil {
     /// `M^-1 L Y - Y diag(values)`.
     pub fn residuals(&self, task: &Task, block: &[f64], values: &[f64]) -> Result<Vec<f64>> {
         #[inline(always)]
-        fn write_row<S: Simd>(
+        fn write_row<S: Simd, const VECTORS: usize>(
             simd: S,
             pencil: &Pencil,
             node: usize,
@@ -58,22 +58,32 @@ impl Pencil {
             values: &[f64],
             output: &mut [f64],
         ) {
-            for start in (0..values.len()).step_by(8) {
-                // Differences keep their accuracy where a vector is nearly constant.
-                let (own, mut sum) = (load(simd, block, node * values.len() + start), f64x8::splat(simd, 0.0));
+            for start in (0..values.len()).step_by(8 * VECTORS) {
+                let part = |node: usize| &block[node * values.len() + start..][..8 * VECTORS];
+                let (own, mut sums) = (part(node), [f64x8::splat(simd, 0.0); VECTORS]);
                 for arc in pencil.arcs.arcs(node) {
-                    sum += (own - load(simd, block, pencil.arcs.neighbors[arc] as usize * values.len() + start))
-                        * pencil.arcs.weight(arc);
+                    let (other, weight) = (part(pencil.arcs.neighbors[arc] as usize), pencil.arcs.weight(arc));
+                    for (index, sum) in sums.iter_mut().enumerate() {
+                        // Differences keep their accuracy where a vector is nearly constant.
+                        *sum = (load(simd, own, 8 * index) - load(simd, other, 8 * index)).mul_add(weight, *sum);
+                    }
                 }
-                (sum * pencil.masses[node].recip() - own * load(simd, values, start))
-                    .store_slice(&mut output[start..start + 8]);
+                for (index, &sum) in sums.iter().enumerate() {
+                    let column = start + 8 * index;
+                    (sum * pencil.masses[node].recip() - load(simd, own, 8 * index) * load(simd, values, column))
+                        .store_slice(&mut output[column..column + 8]);
+                }
             }
         }
         let width = self.width(block)?;
         let (values, mut output) = (&values[..width], buffer::zeroed(block.len())?);
         task.for_each(output.chunks_mut(512 * width).enumerate(), |(chunk, rows)| {
             dispatch!(task.simd, simd => for (node, row) in (512 * chunk..).zip(rows.chunks_exact_mut(width)) {
-                write_row(simd, self, node, block, values, row);
+                if width.is_multiple_of(32) {
+                    write_row::<_, 4>(simd, self, node, block, values, row);
+                } else {
+                    write_row::<_, 2>(simd, self, node, block, values, row);
+                }
             });
             Ok(())
         })?;

@@ -8,6 +8,7 @@ Everything here solves `L y = value * masses * y`, where the masses are 1 or the
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,25 @@ def _failure(residual: float, tolerance: float) -> Exception:
     )
 
 
+def estimate_factor_work(graph: Graph) -> tuple[float, int]:
+    """Roughly the operations of a sparse factorisation; and the depth in hops of the largest component.
+
+    A breadth-first level separates a graph, and so does a set of nodes that breaks every cycle.
+    """
+    components = _core.components(graph._core, False)
+    hops = _core.distances(graph._core, np.flatnonzero(components == 0)[-1:].astype(np.uint32), None)
+    levels = np.bincount(hops[components == 0].astype(np.int64))
+    cycles = graph.num_edges - graph.num_nodes + components.max() + 1
+    return 100 * float(min(levels.max(), cycles + 1)) ** 3, len(levels)
+
+
+def factor(matrix: Any) -> Any:
+    """Of a sparse positive definite matrix, which needs no pivoting."""
+    from scipy.sparse.linalg import splu
+
+    return splu(matrix.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+
+
 class _Iteration:
     def __init__(self, graph: Graph, degrees: Floats, masses: Floats, kind: str) -> None:
         self.graph, self.kind, self.pencil = graph, kind, _core.Pencil(graph._core, kind != "unnormalized")
@@ -82,7 +102,6 @@ class _Iteration:
         )
         self.random = np.random.default_rng(0)
         self.filter_work = 0.0
-        self.factor_work: float | None = None
         self.solve: Callable[[Floats], Floats] | None = None
 
     def run(self, count: int, tolerance: float) -> tuple[Floats, Floats]:
@@ -140,28 +159,21 @@ class _Iteration:
 
         degree = int(min(_MAX_GROWTH / growth(0), (log_excess + 1.5) / growth(wanted))) + 2
         self.filter_work += degree * block.shape[1] * (2.0 * self.graph.num_edges + 4 * self.size)
-        if self.solve is None and degree > 300 and self.filter_work > self._estimate_factor_work(block.shape[1]):
+        if self.solve is None and degree > 300 and self.filter_work > self._factor_work + 3000.0 * block.size:
             self.solve = self._factor()
         if self.solve is not None:
             return np.ascontiguousarray(self.solve(block * self.masses[:, None]))
         self.pencil.filter((lower, self.upper, degree), block.ravel(), residuals.ravel(), values)
         return block
 
-    def _estimate_factor_work(self, width: int) -> float:
-        """In steps of the filter. A breadth-first level separates the graph, and so does a set that breaks every
-        cycle."""
-        if self.factor_work is None:
-            hops = _core.distances(self.graph._core, self.order[-1:], None).astype(np.int64)
-            separator = float(min(np.bincount(hops).max(), self.graph.num_edges - self.size + 2))
-            self.factor_work = 100 * separator**3 + 3000.0 * width * self.size
-        return self.factor_work
+    @cached_property
+    def _factor_work(self) -> float:
+        return estimate_factor_work(self.graph)[0]
 
     def _factor(self) -> Callable[[Floats], Floats]:
         """Solves `L y = b` for sums of b that are zero, with one node held at zero."""
         import scipy.sparse
-        from scipy.sparse.linalg import splu
 
         adjacency: Any = self.graph.adjacency()[self.order][:, self.order]
-        grounded = (scipy.sparse.diags_array(adjacency.sum(axis=1)) - adjacency)[1:, 1:].tocsc()
-        factors = splu(grounded, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        factors = factor((scipy.sparse.diags_array(adjacency.sum(axis=1)) - adjacency)[1:, 1:])
         return lambda sides: np.vstack([np.zeros(sides.shape[1]), factors.solve(sides[1:])])

@@ -3,11 +3,13 @@
 import click
 
 from .._core import __version__
+from .classify import classify
 from .communities import communities
 from .embed import embed
 from .features import features
 from .info import info
 from .kernel import kernel
+from .links import links
 from .shared import Program
 
 
@@ -22,5 +24,5 @@ def main() -> None:
     """
 
 
-for command in (features, info, kernel, communities, embed):
+for command in (features, info, kernel, links, communities, classify, embed):
     main.add_command(command)

@@ -14,7 +14,7 @@ from .._read.source import open_source
 from .._types import Array
 from .keyed import like_ids, read_keyed_table
 from .output import TABLE_ENDINGS, check_output, table_pieces, whole_file, write_matrix
-from .shared import Command, Input, graph_input, output_option, seed_option, tell
+from .shared import SIDE_FILE, Command, Input, graph_input, output_option, seed_option, tell
 
 _WORD2VEC_ENDINGS = (".txt", ".vec", ".emb", ".w2v")
 
@@ -71,7 +71,7 @@ def _count(name: str, default: int, meaning: str) -> Callable[[Command], Command
 )
 @click.option(
     "--initial",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=SIDE_FILE,
     help="An earlier output with ids, to start from.",
 )
 @seed_option

@@ -24,6 +24,12 @@ def like_ids(texts: Array, graph: Graph) -> Array:
     return texts
 
 
+def read_id_list(path: Path, graph: Graph, encoding: str | None = None) -> Array:
+    """One id a line."""
+    with open_source(path, encoding) as source:
+        return like_ids(object_array([text.strip() for _, text in source.lines() if text.strip()]), graph)
+
+
 def read_keyed_table(path: Path, graph: Graph, num_keys: int) -> tuple[list[Array], list[Array]]:
     """The first `num_keys` columns as ids, and the others as they are: text, unless the file is Parquet."""
     if path.suffix.lower() == ".parquet":

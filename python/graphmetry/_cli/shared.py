@@ -13,11 +13,11 @@ import click
 
 from .. import ConvergenceError, Graph, config, read
 from .._graph.edge_list import DUPLICATE_RULES
-from .._graph.ids import id_array, object_array
-from .._read.source import open_source
-from .keyed import like_ids
+from .._graph.ids import id_array
+from .keyed import read_id_list
 
 Command = Callable[..., None]
+SIDE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 _SWITCHES = {
     "directed": ("--directed", "--undirected"),
@@ -38,7 +38,21 @@ _READ_OPTIONS = (
     "decimal",
     "comments",
 )
-_FLAGS = "|".join([*_READ_OPTIONS, "nodes", "distance", "dtype", "samples", "seed", "decay", "steps"])
+_FLAGS = "|".join(
+    [
+        *_READ_OPTIONS,
+        "nodes",
+        "distance",
+        "dtype",
+        "samples",
+        "seed",
+        "decay",
+        "steps",
+        "beta",
+        "test_fraction",
+        "folds",
+    ]
+)
 
 
 def in_flags(message: str) -> str:
@@ -105,8 +119,7 @@ class Input:
 
 
 def _with_nodes(graph: Graph, path: Path, encoding: str | None) -> Graph:
-    with open_source(path, encoding) as source:
-        nodes = like_ids(object_array([text.strip() for _, text in source.lines() if text.strip()]), graph)
+    nodes = read_id_list(path, graph, encoding)
     ends = graph.edges()
     if nodes.dtype == object and ends.dtype != object:
         ends = ends.astype(str)
@@ -168,7 +181,7 @@ def _with_inputs(command: Command, *, many: bool) -> Command:
         click.option("--no-weight", is_flag=True, help="Read no weights."),
         click.option(
             "--nodes",
-            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            type=SIDE_FILE,
             help="One id a line: fixes the order and adds isolated nodes.",
         ),
         click.option(

@@ -231,6 +231,19 @@ class Graph:
             graph._label_edges(ends[kept], self._edge_labels[kept])
         return graph
 
+    def _with_edges(self, is_kept: Array) -> Self:
+        """Every node, and the edges of a mask."""
+        ends, weights, labels = self._edge_ends()[is_kept], self.weights, self._edge_labels
+        edges = EdgeList.from_positions(
+            self._nodes, ends[:, 0], ends[:, 1], None if weights is None else weights[is_kept]
+        )
+        return self._assemble(
+            edges.build(self.directed, None, None)[0],
+            self._nodes,
+            self._node_labels,
+            None if labels is None else labels[is_kept],
+        )
+
     def subgraph(self, ids: Any) -> Self:
         """The subgraph that `ids` induce. Its nodes keep their order in this graph."""
         return self._keep(np.unique(self._positions(ids)), directed=self.directed)

@@ -114,6 +114,11 @@ class IdIndex:
         if self._order is None or ids.dtype != self._nodes.dtype or not len(self._nodes):
             by_id = self._dictionary()
             return np.array([by_id.get(value, -1) for value in ids.tolist()], dtype=np.int64)
+        lowest, highest = self._nodes[self._order[[0, -1]]].tolist()
+        if highest - lowest < min(8 * len(self._nodes), 64 * len(ids)) and lowest <= ids.min() <= ids.max() <= highest:
+            table = np.full(highest - lowest + 1, -1)
+            table[self._nodes - lowest] = np.arange(len(self._nodes))
+            return np.asarray(table[ids - lowest])
         positions = self._order[np.searchsorted(self._nodes, ids, sorter=self._order).clip(max=len(self._nodes) - 1)]
         return np.where(self._nodes[positions] == ids, positions, -1)
 
