@@ -93,6 +93,7 @@ class _Iteration:
         self.graph, self.kind, self.pencil = graph, kind, _core.Pencil(graph._core, kind != "unnormalized")
         self.order = self.pencil.order()
         self.masses, self.size = masses[self.order], graph.num_nodes
+        self.mean_value = float(np.mean(degrees / masses))
         # Merris' (1998) bound: a degree plus the mean degree around it.
         self.upper = (
             2.0
@@ -105,7 +106,7 @@ class _Iteration:
         self.solve: Callable[[Floats], Floats] | None = None
 
     def run(self, count: int, tolerance: float) -> tuple[Floats, Floats]:
-        block = self._random_columns(_width(count))
+        block = self._first_block(count)
         floor, stuck = 30 * np.finfo(float).eps * self.upper, 0
         with ProgressBar() as bar:
             for round_number in range(1, _MAX_ROUNDS):
@@ -123,6 +124,13 @@ class _Iteration:
                 if round_number % _PATIENCE == 0 and block.shape[1] < min(self.size // 4, 4 * _width(count)):
                     block = np.hstack([block, self._random_columns(_PANEL)])
         raise _failure(worst, tolerance)
+
+    def _first_block(self, count: int) -> Floats:
+        """Random columns, filtered without a projection: all their values lie near the mean eigenvalue."""
+        block = self._random_columns(_width(count))
+        values = np.full(block.shape[1], self.mean_value)
+        residuals = self.pencil.residuals(block.ravel(), values).reshape(block.shape)
+        return self._improve(block, residuals, values, count, np.inf)
 
     def _random_columns(self, count: int) -> Floats:
         _core.require_memory(48.0 * self.size * count, "ask for fewer eigenvectors")
@@ -157,7 +165,9 @@ class _Iteration:
             """The logarithm of what the polynomial gains at `value` with each degree."""
             return float(2 * np.arcsinh(np.sqrt(max(lower - value, 1e-3 * lower) / (self.upper - lower))))
 
-        degree = int(min(_MAX_GROWTH / growth(0), (log_excess + 1.5) / growth(wanted))) + 2
+        safe, enough = _MAX_GROWTH / growth(0), (log_excess + 1.5) / growth(wanted)
+        # Vectors near their answer hold little of each other, so the last filter may grow further and save a round.
+        degree = int(enough if enough < 1.5 * safe else safe) + 2
         self.filter_work += degree * block.shape[1] * (2.0 * self.graph.num_edges + 4 * self.size)
         if self.solve is None and degree > 300 and self.filter_work > self._factor_work + 3000.0 * block.size:
             self.solve = self._factor()
