@@ -38,3 +38,23 @@ pub fn propagate_beliefs<'py>(
         run(py, steps, |task| classification::propagate_beliefs(task, edges, priors, potential, is_forest))?;
     Ok((values.into_pyarray(py), converged))
 }
+
+#[pyfunction]
+pub fn class_shares<'py>(
+    py: Python<'py>,
+    graph: &PyGraph,
+    classes: Input<u32>,
+    num_classes: usize,
+    nodes: Input<u32>,
+) -> PyResult<Array<'py, f64>> {
+    let (classes, nodes) = (classes.as_slice()?, graph.check_positions(nodes.as_slice()?)?);
+    run_array(py, 16 * nodes.len(), |task| {
+        classification::class_shares(task, graph.graph.outgoing(), classes, num_classes, nodes)
+    })
+}
+
+#[pyfunction]
+pub fn is_adjacent<'py>(py: Python<'py>, graph: &PyGraph, nodes: Input<u32>) -> PyResult<Array<'py, bool>> {
+    let nodes = graph.check_positions(nodes.as_slice()?)?;
+    run_array(py, 16 * nodes.len(), |task| classification::is_adjacent(task, graph.graph.outgoing(), nodes))
+}

@@ -45,7 +45,7 @@ mod _core {
         pagerank, personalized_pagerank, strengths, triangles, walk_counts,
     };
     #[pymodule_export]
-    use super::classification::{harmonic_distributions, propagate_beliefs};
+    use super::classification::{class_shares, harmonic_distributions, is_adjacent, propagate_beliefs};
     #[pymodule_export]
     use super::community::communities;
     #[pymodule_export]

@@ -1,6 +1,7 @@
 """Collective classification: from the classes of some nodes to those of all."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from .._types import Array, Floats, GraphLike, Integers
 
 _UNKNOWN = -1
 _MAX_ITERATIONS = 60
+# Rows predicted at a time, so that the copies made on the way stay in the cache.
+_CHUNK_ROWS = 8192
 
 
 class Classification(NamedTuple):
@@ -217,6 +220,14 @@ def _feature_rows(graph: Graph, features: Any) -> Any:
     return rows
 
 
+@cache
+def _blas() -> Any:
+    """The linear algebra libraries in use. Finding them takes longer than classifying a small graph."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
 def iterative_classification(
     g: GraphLike,
     features: Any,
@@ -237,7 +248,7 @@ def iterative_classification(
     from sklearn.linear_model import LogisticRegression
 
     graph, seed = as_undirected(g, "iterative_classification"), as_seed(seed)
-    (classes, known), rows, adjacency = read_labels(graph, labels), _feature_rows(graph, features), graph.adjacency()
+    (classes, known), rows = read_labels(graph, labels), _feature_rows(graph, features)
     template, one_hot = (
         LogisticRegression(max_iter=1000) if estimator is None else clone(estimator),
         np.eye(len(classes)),
@@ -250,39 +261,39 @@ def iterative_classification(
         }
     )
 
-    def predict(model: Any, inputs: Any) -> Floats:
+    def predict(model: Any, inputs_of: Callable[[Integers], Any], nodes: Integers) -> Floats:
+        chunks = map(inputs_of, np.split(nodes, range(_CHUNK_ROWS, len(nodes), _CHUNK_ROWS)))
         if not hasattr(model, "predict_proba"):
-            return np.asarray(one_hot[model.predict(inputs)])
-        return np.asarray(model.predict_proba(inputs) @ one_hot[model.classes_])
+            return np.asarray(one_hot[np.concatenate([model.predict(inputs) for inputs in chunks])])
+        return np.asarray(np.vstack([model.predict_proba(inputs) for inputs in chunks]) @ one_hot[model.classes_])
 
     def method(visible: Integers) -> tuple[Floats, Array, bool]:
         train, active = np.flatnonzero(visible != _UNKNOWN), np.flatnonzero(visible == _UNKNOWN)
         probabilities, everywhere = np.zeros((len(visible), len(classes))), np.ones(len(visible), dtype=bool)
         if not len(active) or len(np.unique(visible[train])) < 2:
             return probabilities, visible != _UNKNOWN, True
-        current = visible.copy()
-        current[active] = predict(clone(template).fit(rows[train], visible[train]), rows[active]).argmax(axis=1)
+        current, first_model = visible.astype(np.uint32), clone(template).fit(rows[train], visible[train])
+        current[active] = predict(first_model, rows.__getitem__, active).argmax(axis=1)
 
         def with_neighbors(nodes: Integers) -> Any:
-            counts = adjacency[nodes] @ one_hot[current]
-            shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-            return (
-                scipy.sparse.hstack([rows[nodes], shares], format="csr")
-                if scipy.sparse.issparse(rows)
-                else np.hstack([rows[nodes], shares])
-            )
+            shares = _core.class_shares(graph._core, current, len(classes), nodes.astype(np.uint32))
+            parts = [rows[nodes], shares.reshape(len(nodes), -1)]
+            return scipy.sparse.hstack(parts, format="csr") if scipy.sparse.issparse(rows) else np.hstack(parts)
 
         model, random = clone(template).fit(with_neighbors(train), visible[train]), np.random.default_rng(seed)
         for _ in range(_MAX_ITERATIONS):
-            probabilities[active] = predict(model, with_neighbors(active))
-            unsettled = active[probabilities[active].argmax(axis=1) != current[active]]
+            probabilities[active] = fresh = predict(model, with_neighbors, active)
+            unsettled = active[fresh.argmax(axis=1) != current[active]]
             if not len(unsettled):
                 return probabilities, everywhere, True
             # Only some switch at a time, or neighbours could trade labels for ever.
             switching = unsettled[random.random(len(unsettled)) < 0.7]
             current[switching] = probabilities[switching].argmax(axis=1)
-            active = np.union1d(unsettled, adjacency[switching].indices)
-            active = active[visible[active] == _UNKNOWN]
+            is_stale = _core.is_adjacent(graph._core, switching.astype(np.uint32))
+            is_stale[unsettled] = True
+            active = np.flatnonzero(is_stale & (visible == _UNKNOWN))
         return probabilities, everywhere, False
 
-    return _classify(method, classes, known, folds, seed)
+    # Logistic regression's products are too thin to gain from threads, and its sums would depend on them.
+    with _blas().limit(limits=1 if estimator is None else None):
+        return _classify(method, classes, known, folds, seed)
