@@ -136,3 +136,12 @@ def test_the_command(save, method):
     assert lines[0] == "node,predicted,known,reached,probability_=A1,probability_chess"
     assert (lines[1].startswith('0,"\'=A1",false,true,'), lines[20].startswith('19,"chess",false')) == (True, True)
     assert "accuracy: 1.0000 on 18 labelled nodes" in result.stderr
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_few_labels_do_not_let_one_class_flood_the_graph(seed):
+    sizes, random = [400] * 6, np.random.default_rng(seed)
+    blocks = nx.stochastic_block_model(sizes, 0.0004 + 0.02 * np.eye(6), seed=seed)
+    truth, graph = np.repeat(np.arange(6), sizes), gm.as_graph(nx.to_scipy_sparse_array(blocks, nodelist=range(2400)))
+    labels = {node: truth[node] for node in random.choice(2400, 100, replace=False).tolist()}
+    assert np.mean(gm.belief_propagation(graph, labels).predicted == truth) > 0.7

@@ -16,6 +16,7 @@ from .._types import Array, Floats, GraphLike, Integers
 
 _UNKNOWN = -1
 _MAX_ITERATIONS = 60
+_MAX_SPREAD = 0.5
 # Rows predicted at a time, so that the copies made on the way stay in the cache.
 _CHUNK_ROWS = 8192
 
@@ -122,21 +123,35 @@ def relational_classification(
     return _classify(method, classes, known, folds, seed)
 
 
+def _balanced(potential: Floats) -> Floats:
+    """With rows that sum to 1, so that no class gains from its size alone."""
+    for _ in range(100):
+        scales = np.sqrt(potential.sum(axis=1))
+        potential = potential / scales / scales[:, None]
+    return potential
+
+
 def _learn_compatibility(graph: Graph, known: Integers, num_classes: int) -> Floats:
     """How much more often than by chance two classes meet on the edges between labelled nodes."""
     ends = known[graph._edge_ends()]
     ends = ends[(ends[:, 0] != _UNKNOWN) & (ends[:, 1] != _UNKNOWN)]
-    meetings = np.bincount(ends[:, 0] * num_classes + ends[:, 1], minlength=num_classes**2).reshape(
-        num_classes, num_classes
-    )
-    # A few imagined edges, mostly within classes, stand in where real ones are scarce.
-    potential = meetings + meetings.T + np.eye(num_classes) + 1 / num_classes
-    for _ in range(100):  # equal row sums, so that no class gains from its size alone
-        scales = np.sqrt(potential.sum(axis=1))
-        potential = potential / scales / scales[:, None]
+    meetings = np.bincount(ends[:, 0] * num_classes + ends[:, 1], minlength=num_classes**2).reshape(num_classes, -1)
+    meetings = meetings + meetings.T
+    # Imagined edges that treat all classes alike stand in where real ones are scarce.
+    within = (meetings.trace() + 1.5) / (meetings.sum() + 2)
+    imagined = np.where(np.eye(num_classes, dtype=bool), within, (1 - within) / (num_classes - 1))
+    potential = _balanced(meetings + 3 * num_classes * imagined)
     # Around short cycles the same evidence arrives many times, so denser graphs get a weaker potential.
-    cycles_a_node = max(graph.num_edges / max(graph.num_nodes, 1), 1)
-    return np.asarray(potential ** (1 / cycles_a_node))
+    exponent = 1 / max(graph.num_edges / max(graph.num_nodes, 1), 1)
+    # A message passes on to `branching` unlabelled nodes, scaled by the potential's second eigenvalue. Unless
+    # the product stays well below 1, one class floods the graph, whatever the labels say.
+    degrees = _core.strengths(graph._core, False, False)
+    branching = degrees @ (degrees - 1) / max(degrees.sum(), 1) * np.mean(known == _UNKNOWN)
+    while True:
+        weakened = _balanced(potential**exponent)
+        if np.sort(np.abs(np.linalg.eigvalsh(weakened)))[-2] * branching <= _MAX_SPREAD:
+            return weakened
+        exponent *= 0.9
 
 
 def _numbers(values: Any, what: str, shape: tuple[int, int]) -> Floats:
