@@ -221,11 +221,8 @@ def _feature_rows(graph: Graph, features: Any) -> Any:
     if scipy.sparse.issparse(features):
         rows = scipy.sparse.csr_array(features)
     else:
-        is_plain_frame = (
-            column_names(features) is not None
-            and "node" not in (column_names(features) or [])
-            and "pandas" in library_of(features)
-        )
+        names = column_names(features)
+        is_plain_frame = names is not None and "node" not in names and "pandas" in library_of(features)
         rows = graph._per_node(features.rename_axis("node").reset_index() if is_plain_frame else features, "features")
         if rows.dtype == object:
             raise ValueError("features must be numbers; encode text columns first")
