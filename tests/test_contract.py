@@ -76,7 +76,7 @@ FOLLOWS_ARCS = {
 }
 MAY_BE_INFINITE = {"distances"}
 # Functions that take no graph; each has tests of its own.
-EXEMPT = {"as_graph", "read", "read_batch", "gram"}
+EXEMPT = {"as_graph", "read", "read_batch", "gram", "erdos_renyi"}
 
 FUNCTIONS = sorted({name for name in gm.__all__ if inspect.isfunction(getattr(gm, name))} - EXEMPT)
 every_function = pytest.mark.parametrize("name", FUNCTIONS)

@@ -24,6 +24,7 @@ from ._algorithms.community import leiden, louvain
 from ._algorithms.cuts import conductance, cut_size, expansion, modularity, normalized_cut, ratio_cut, volume
 from ._algorithms.embedding import deepwalk, node2vec, random_walks
 from ._algorithms.encodings import laplacian_encoding, return_probabilities
+from ._algorithms.generators import erdos_renyi
 from ._algorithms.graphlets import graphlet_counts, orbit_counts
 from ._algorithms.kernels import gram, random_walk_kernel, wl_edge_kernel
 from ._algorithms.links import evaluate_links, link_scores, predict_links, similarity_matrix
@@ -48,6 +49,7 @@ from ._algorithms.spectral import (
     transition_matrix,
 )
 from ._algorithms.splits import split_edges
+from ._algorithms.structure import average_path_length, summary
 from ._batch import GraphBatch, read_batch
 from ._convert import as_graph
 from ._core import ConvergenceError, __version__
@@ -74,6 +76,7 @@ __all__ = [
     "algebraic_connectivity",
     "as_graph",
     "average_clustering",
+    "average_path_length",
     "belief_propagation",
     "betweenness_centrality",
     "closeness_centrality",
@@ -88,6 +91,7 @@ __all__ = [
     "distances",
     "ego_graph",
     "eigenvector_centrality",
+    "erdos_renyi",
     "evaluate_links",
     "expansion",
     "fiedler_vector",
@@ -127,6 +131,7 @@ __all__ = [
     "spectral_clustering",
     "spectral_embedding",
     "split_edges",
+    "summary",
     "transition_matrix",
     "triangles",
     "volume",

@@ -16,6 +16,7 @@ mod motifs;
 mod rows;
 mod run;
 mod spectral;
+mod structure;
 mod text;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -69,6 +70,8 @@ mod _core {
     use super::run::{ConvergenceError, RepeatedPairError, configure, require_memory, simd_levels};
     #[pymodule_export]
     use super::spectral::{PyPencil, return_probabilities};
+    #[pymodule_export]
+    use super::structure::{average_path_length, erdos_renyi};
     #[pymodule_export]
     use super::text::{PyTableReader, count_lines, is_number, split_records};
 

@@ -8,6 +8,7 @@ mod eigenvector;
 mod pagerank;
 mod path_counts;
 mod path_dag;
+mod path_length;
 mod walks;
 
 pub use betweenness::betweenness;
@@ -16,6 +17,7 @@ pub use cores::core_numbers;
 pub use distances::{distances, nodes_within};
 pub use eigenvector::eigenvector_centrality;
 pub use pagerank::{pagerank, personalized_pagerank};
+pub use path_length::average_path_length;
 pub use walks::walk_counts;
 
 use crate::Result;

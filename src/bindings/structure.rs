@@ -1,0 +1,29 @@
+//! Whole-graph measures and null models.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::graph::PyGraph;
+use super::run::run;
+use crate::centrality::{self, Sample};
+use crate::generators;
+use crate::graph::MAX_NODES;
+
+#[pyfunction]
+pub fn average_path_length(py: Python<'_>, graph: &PyGraph, sample: Option<(usize, u64)>) -> PyResult<f64> {
+    if graph.graph.is_directed() {
+        return Err(PyValueError::new_err("the average path length needs an undirected graph"));
+    }
+    let sample = sample.map(|(size, seed)| Sample { size, seed });
+    let steps = graph.size().saturating_mul(graph.graph.num_nodes() / 64 + 5);
+    run(py, steps, |task| centrality::average_path_length(task, &graph.graph, sample))
+}
+
+#[pyfunction]
+pub fn erdos_renyi(py: Python<'_>, num_nodes: usize, probability: f64, directed: bool, seed: u64) -> PyResult<PyGraph> {
+    if num_nodes > MAX_NODES || !(0.0..=1.0).contains(&probability) {
+        return Err(PyValueError::new_err(format!("there is no graph G({num_nodes}, {probability})")));
+    }
+    let steps = (num_nodes as f64 * (5.0 + 10.0 * probability * num_nodes as f64)) as usize;
+    run(py, steps, |task| generators::erdos_renyi(task, num_nodes, probability, directed, seed).map(PyGraph::from))
+}

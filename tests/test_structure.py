@@ -1,0 +1,107 @@
+import itertools
+
+import graphmetry as gm
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.stats
+from helpers import grid, near, random_graph
+
+
+def column(table, name):
+    return dict(zip(table["statistic"].to_pylist(), table[name].to_pylist(), strict=True))
+
+
+def mean_hops(peer):
+    hops = [length for _, row in nx.shortest_path_length(peer, weight=None) for length in row.values() if length]
+    return sum(hops) / max(len(hops), 1)
+
+
+def statistics_by_networkx(peer):
+    degrees, components = [degree for _, degree in peer.degree], list(nx.connected_components(peer))
+    return {
+        "nodes": len(peer),
+        "edges": peer.number_of_edges(),
+        "density": nx.density(peer),
+        "mean degree": np.mean(degrees),
+        "largest degree": max(degrees),
+        "isolated nodes": nx.number_of_isolates(peer),
+        "components": len(components),
+        "largest component": max(map(len, components)),
+        "average clustering": nx.average_clustering(peer),
+        "transitivity": nx.transitivity(peer),
+        "mean path length": mean_hops(peer),
+    }
+
+
+@pytest.mark.usefixtures("every_simd_level")
+def test_path_lengths_equal_closed_forms():
+    assert gm.average_path_length(grid(40)) == near(2 * 40 / 3)
+    assert gm.average_path_length(nx.path_graph(50)) == near(51 / 3)
+    assert gm.average_path_length(nx.empty_graph(3)) == 0
+
+
+def test_sampled_path_lengths_are_close_and_skip_isolated_nodes():
+    graph = grid(40)
+    estimates = [gm.average_path_length(graph, samples=50, seed=seed) for seed in range(40)]
+    assert len(set(estimates)) > 30
+    assert np.mean(estimates) == near(80 / 3, 0.01)
+    assert gm.average_path_length(graph, samples=5000) == near(80 / 3)
+    assert gm.average_path_length(gm.Graph.from_edges([7], [9], nodes=range(1000)), samples=1, seed=0) == 1
+
+
+@pytest.mark.parametrize("edges", [0, 40, 90, 400])
+def test_summary_equals_networkx_and_ignores_weights(edges):
+    peer = random_graph(70, edges, 0, weights=[0.5, 3])
+    assert column(gm.summary(peer), "value") == pytest.approx(statistics_by_networkx(peer))
+
+
+@pytest.mark.parametrize(("nodes", "edges"), [(40, 12), (40, 22), (40, 70), (12, 40)])
+def test_expected_values_equal_the_means_of_networkx_graphs(nodes, edges):
+    peer = random_graph(nodes, edges, 0)
+    draws = [statistics_by_networkx(nx.gnp_random_graph(nodes, nx.density(peer), seed=seed)) for seed in range(300)]
+    for name, expected in column(gm.summary(peer), "random").items():
+        values = np.array([draw[name] for draw in draws])
+        # The error of a mean of 100 graphs against one of 300 is 0.12 standard deviations.
+        assert expected == pytest.approx(values.mean(), abs=0.4 * values.std() + 0.002), name
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("nodes", [0, 1, 2, 5, 6, 400])
+def test_certain_graphs_are_complete_or_edgeless(nodes, directed):
+    pairs = (itertools.permutations if directed else itertools.combinations)(range(nodes), 2)
+    assert gm.erdos_renyi(nodes, 1, directed=directed).edges().tolist() == list(map(list, pairs))
+    edgeless = gm.erdos_renyi(nodes, 0, directed=directed)
+    assert (edgeless.nodes.tolist(), edgeless.num_edges, edgeless.directed) == (list(range(nodes)), 0, directed)
+
+
+def test_every_small_graph_is_as_likely_as_it_should_be():
+    drawn = [tuple(map(tuple, gm.erdos_renyi(4, 0.4, seed=seed).edges().tolist())) for seed in range(4000)]
+    graphs = [edges for size in range(7) for edges in itertools.combinations(itertools.combinations(range(4), 2), size)]
+    expected = [4000 * 0.4 ** len(edges) * 0.6 ** (6 - len(edges)) for edges in graphs]
+    assert scipy.stats.chisquare([drawn.count(edges) for edges in graphs], expected).pvalue > 0.001
+
+
+def test_a_large_sparse_graph_has_poisson_degrees_at_any_thread_count():
+    graphs = []
+    for threads in (1, 3):
+        with gm.config(threads=threads):
+            graphs.append(gm.erdos_renyi(300_000, 1e-5, seed=0))
+    assert np.array_equal(graphs[0].edges(), graphs[1].edges())
+    assert np.bincount(gm.degree(graphs[0]))[:12] / 300_000 == near(scipy.stats.poisson.pmf(range(12), 3), 0.003)
+    assert gm.erdos_renyi(300_000, 1e-300).num_edges == 0
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "error", "message"),
+    [
+        (-1, 0.5, ValueError, "n must be at least 0"),
+        (2.5, 0.5, TypeError, "n must be a whole number"),
+        (10, 15, ValueError, "p must be a probability"),
+        (10, float("nan"), ValueError, "p must be a probability"),
+        (10**8, 0.5, MemoryError, "GB.*lower n or p"),
+    ],
+)
+def test_impossible_random_graphs_are_refused(n, p, error, message):
+    with pytest.raises(error, match=message):
+        gm.erdos_renyi(n, p)
