@@ -9,8 +9,8 @@ use std::io::Write;
 use super::interner::Interner;
 use super::rows::{PIECE_ROWS, check_node_count, copy_weights};
 use super::{EdgeRows, Piece};
-use crate::runtime::simd::set_bits;
-use crate::runtime::{Task, buffer, ranges};
+use crate::runtime::simd::{prefetch, set_bits};
+use crate::runtime::{Task, buffer, ranges, split_at_ends};
 use crate::{Error, Result};
 
 /// Set in the codes of interned ids.
@@ -180,6 +180,7 @@ impl IdRows {
     /// Replaces the codes by positions among the sorted ids.
     pub fn number(mut self, task: &Task) -> Result<(Ids, EdgeRows)> {
         task.stage("numbering the nodes", 0);
+        self.interner.forget_slots();
         let direct = DirectIds::collect(task, &self.rows, self.direct_end)?;
         let num_nodes = direct.len + self.interner.len();
         check_node_count(num_nodes)?;
@@ -223,26 +224,35 @@ impl IdRows {
             writeln!(spelled, "{integer}").expect("room was reserved");
         }
         let mut spellings = spelled.split(|&byte| byte == b'\n');
-        let mut texts: Vec<&[u8]> = buffer::with_capacity(self.rows.num_nodes)?;
-        texts.extend(spellings.by_ref().take(direct.len));
-        texts.extend(self.interner.keys().map(|key| integer_of(key).and_then(|_| spellings.next()).unwrap_or(key)));
+        let mut numbered: Vec<(u64, &[u8], u32)> = buffer::with_capacity(self.rows.num_nodes)?;
+        numbered.extend(spellings.by_ref().take(direct.len).zip(0..).map(|(text, number)| (0, text, number)));
+        let interned = self.interner.keys().map(|key| integer_of(key).and_then(|_| spellings.next()).unwrap_or(key));
+        numbered.extend(interned.zip(direct.len as u32..).map(|(text, number)| (0, text, number)));
 
         // Most comparisons are settled by the eight bytes after the prefix that all ids share.
-        let common = |len: usize, text: &&[u8]| texts[0][..len].iter().zip(*text).take_while(|(a, b)| a == b).count();
-        let shared = texts.iter().fold(texts[0].len(), common);
-        let head =
-            |text: &[u8]| u64::from_be_bytes(std::array::from_fn(|i| text.get(shared + i).copied().unwrap_or(0)));
-        let mut numbered =
-            buffer::collect(texts.iter().zip(0_u32..).map(|(&text, number)| (head(text), text, number)))?;
+        let shared = numbered.iter().fold(numbered[0].1, |prefix, (_, text, _)| {
+            &prefix[..prefix.iter().zip(*text).take_while(|(a, b)| a == b).count()]
+        });
+        task.for_each(numbered.chunks_mut(PIECE_ROWS), |entries| {
+            for (head, text, _) in entries {
+                *head = u64::from_be_bytes(std::array::from_fn(|i| text.get(shared.len() + i).copied().unwrap_or(0)));
+            }
+            Ok(())
+        })?;
         task.sort(&mut numbered)?;
 
-        let mut bytes = buffer::with_capacity(texts.iter().map(|text| text.len()).sum())?;
-        let mut offsets = buffer::with_capacity(texts.len() + 1)?;
+        let mut offsets = buffer::with_capacity(numbered.len() + 1)?;
         offsets.push(0);
-        for (_, text, _) in &numbered {
-            bytes.extend_from_slice(text);
-            offsets.push(bytes.len());
-        }
+        numbered.iter().for_each(|(_, text, _)| offsets.push(offsets[offsets.len() - 1] + text.len()));
+        let mut bytes = buffer::zeroed(offsets[numbered.len()])?;
+        let shares = split_at_ends(&mut bytes, ranges(numbered.len(), PIECE_ROWS).map(|ids| offsets[ids.end]));
+        task.for_each(numbered.chunks(PIECE_ROWS).zip(shares), |(entries, mut share)| {
+            for (index, (_, text, _)) in entries.iter().enumerate() {
+                entries.get(index + 16).inspect(|(_, soon, _)| prefetch(soon, 0));
+                share.split_off_mut(..text.len()).expect("counted").copy_from_slice(text);
+            }
+            Ok(())
+        })?;
         Ok((Ids::Text { bytes, offsets }, buffer::collect(numbered.iter().map(|entry| entry.2))?))
     }
 }

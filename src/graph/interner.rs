@@ -9,15 +9,15 @@ use foldhash::fast::RandomState;
 
 use super::rows::check_node_count;
 use crate::Result;
-use crate::runtime::buffer;
 use crate::runtime::simd::prefetch;
+use crate::runtime::{buffer, ranges};
 
 /// A slot holds the top bits of a key's hash above the offset of its record; zero is an empty slot.
 const OFFSET_BITS: u32 = 40;
 const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
 /// A record is the key's number, its length and its bytes.
 const HEADER: usize = 8;
-const LOOKAHEAD: usize = 16;
+const LOOKAHEAD: usize = 64;
 
 /// A key, with its hash from [`Interner::hash`].
 pub type Hashed<'a> = (u64, &'a [u8]);
@@ -60,6 +60,11 @@ impl Interner {
         let (header, rest) = self.records[offset..].split_at(HEADER);
         let [number, len]: [u32; 2] = bytemuck::pod_read_unaligned(header);
         (number, &rest[..len as usize])
+    }
+
+    /// Frees the table, which only lookups need.
+    pub fn forget_slots(&mut self) {
+        self.slots = Vec::new();
     }
 
     /// Every key, in the order of their numbers.
@@ -106,19 +111,27 @@ impl Interner {
         key: impl Fn(usize) -> Hashed<'a>,
         mut found: impl FnMut(usize, Option<u32>),
     ) {
-        for index in 0..len {
-            if self.slots.is_empty() {
-                found(index, None);
-                continue;
-            }
-            if index + 2 * LOOKAHEAD < len {
-                prefetch(&self.slots, self.home(key(index + 2 * LOOKAHEAD).0));
-                if let Ok(offset) = self.probe(key(index + LOOKAHEAD).0, |_| true) {
-                    prefetch(&self.records, offset);
-                    prefetch(&self.records, offset + 3 * HEADER);
+        if self.slots.is_empty() {
+            return (0..len).for_each(|index| found(index, None));
+        }
+        // Each pass starts the loads that the next one needs.
+        let mut likely = [None; LOOKAHEAD];
+        for batch in ranges(len, LOOKAHEAD) {
+            for (index, likely) in batch.clone().zip(&mut likely) {
+                if index + LOOKAHEAD < len {
+                    prefetch(&self.slots, self.home(key(index + LOOKAHEAD).0));
                 }
+                *likely = self.probe(key(index).0, |_| true).ok();
+                prefetch(&self.records, likely.unwrap_or(0));
+                prefetch(&self.records, likely.unwrap_or(0) + 3 * HEADER);
             }
-            found(index, self.find(key(index)).ok());
+            for (index, likely) in batch.zip(&likely) {
+                let number = likely.and_then(|offset| match self.record(offset) {
+                    (number, bytes) if same_bytes(bytes, key(index).1) => Some(number),
+                    _ => self.find(key(index)).ok(),
+                });
+                found(index, number);
+            }
         }
     }
 
@@ -140,7 +153,7 @@ impl Interner {
                 Err(empty) => {
                     check_node_count(self.len + 1)?;
                     self.slots[empty] = hash & !OFFSET_MASK | self.records.len() as u64;
-                    buffer::reserve(&mut self.records, HEADER + bytes.len())?;
+                    self.reserve_record(HEADER + bytes.len())?;
                     self.records.extend_from_slice(bytemuck::bytes_of(&[self.len as u32, bytes.len() as u32]));
                     self.records.extend_from_slice(bytes);
                     self.len += 1;
@@ -152,17 +165,33 @@ impl Interner {
         Ok(())
     }
 
+    /// Moves to a new buffer, since one grown in place would not get huge pages.
+    fn reserve_record(&mut self, bytes: usize) -> Result<()> {
+        if self.records.len() + bytes > self.records.capacity() {
+            let mut larger = buffer::with_capacity(2 * (self.records.len() + bytes))?;
+            larger.extend_from_slice(&self.records);
+            self.records = larger;
+        }
+        Ok(())
+    }
+
     fn make_room(&mut self, additional: usize) -> Result<()> {
         let needed = 2 * (self.len + additional);
         if needed > self.slots.len() {
             self.slots = buffer::zeroed(needed.next_power_of_two())?;
-            let mut offset = 0;
-            for _ in 0..self.len {
-                let key = self.record(offset).1;
-                let (hash, len) = (self.hash(key), key.len());
-                let empty = self.probe(hash, |_| false).expect_err("nothing is accepted");
-                self.slots[empty] = hash & !OFFSET_MASK | offset as u64;
-                offset += HEADER + len;
+            let (mut offset, mut moving) = (0, Vec::with_capacity(LOOKAHEAD));
+            for batch in ranges(self.len, LOOKAHEAD) {
+                for _ in batch {
+                    let key = self.record(offset).1;
+                    let hash = self.hash(key);
+                    prefetch(&self.slots, self.home(hash));
+                    moving.push((hash, offset));
+                    offset += HEADER + key.len();
+                }
+                for (hash, offset) in moving.drain(..) {
+                    let empty = self.probe(hash, |_| false).expect_err("nothing is accepted");
+                    self.slots[empty] = hash & !OFFSET_MASK | offset as u64;
+                }
             }
         }
         Ok(())

@@ -85,18 +85,28 @@ impl TableReader {
 
     /// Takes the next block of the file. It may begin and end anywhere.
     pub fn feed(&mut self, task: &Task, block: &str) -> Result<()> {
-        let mut text = std::mem::take(&mut self.carried);
-        buffer::reserve(&mut text, block.len())?;
-        text.extend_from_slice(block.as_bytes());
-        let whole_lines = memrchr(b'\n', &text).map_or(0, |last| last + 1);
+        // The first line nearly always finishes the carried record, and the rest is then parsed where it lies.
+        let (first_line, rest) = block.as_bytes().split_at(block.find('\n').map_or(block.len(), |at| at + 1));
+        self.feed_bytes(task, first_line)?;
+        self.feed_bytes(task, rest)
+    }
+
+    fn feed_bytes(&mut self, task: &Task, block: &[u8]) -> Result<()> {
+        let mut joined = std::mem::take(&mut self.carried);
+        let mut text = block;
+        if !joined.is_empty() {
+            buffer::reserve(&mut joined, text.len())?;
+            joined.extend_from_slice(text);
+            text = &joined;
+        }
+        let whole_lines = memrchr(b'\n', text).map_or(0, |last| last + 1);
         let mut done = self.parse(task, &text[..whole_lines], self.piece_bytes)?;
         done += self.parse(task, &text[done..whole_lines], whole_lines)?;
-        text.drain(..done);
-        if text.len() > MAX_LINE_BYTES {
+        if text.len() - done > MAX_LINE_BYTES {
             let too_long = format!("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
             return Err(self.bad_line(0, if done < whole_lines { STRAY_QUOTE.into() } else { too_long }));
         }
-        self.carried = text;
+        self.carried = buffer::copy(&text[done..])?;
         Ok(())
     }
 

@@ -10,16 +10,18 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from .. import _core
 from .._runtime import ProgressBar
+from .._threads import read_ahead
 
 _HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 22
+_READ_AHEAD_BYTES = 1 << 21
 _COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip.open),
     "bzip2": (rb"BZh\d(1AY&SY|\x17rE8P)", bz2.open),
@@ -41,7 +43,7 @@ class Source:
     """Read once, from the start. Text has `\\n` for every kind of line ending."""
 
     def __init__(self, path: Path, file: Any, encoding: str | None, stack: ExitStack) -> None:
-        self.path, self._file = path, file
+        self.path, self._file, self._stack = path, file, stack
         self._size = os.fstat(file.fileno()).st_size if path.is_file() else 0
         self._bar = stack.enter_context(ProgressBar())
         magic = file.peek(10)
@@ -108,8 +110,10 @@ class Source:
 
     def blocks(self, first_line: int = 1) -> Iterator[str]:
         """The text from `first_line` on, cut anywhere."""
-        skipped = first_line - 1
-        for text in chain(self._peeked, self._blocks):
+        skipped, rest = first_line - 1, self._blocks
+        if self._size > _READ_AHEAD_BYTES:  # never a pipe: a thread that waits on one cannot be interrupted
+            rest = self._stack.enter_context(closing(read_ahead(rest)))
+        for text in chain(self._peeked, rest):
             if skipped:
                 parts = text.split("\n", skipped)
                 skipped -= len(parts) - 1
