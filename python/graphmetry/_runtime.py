@@ -3,6 +3,9 @@
 import os
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -84,6 +87,20 @@ def _wants_progress() -> bool:
     return _settings.progress
 
 
+Watcher = Callable[[str, int, int], None]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    """Work that this thread starts reports its stage, steps done and total to `watcher`, and draws no bar."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
 class ProgressBar:
     """Shows the stages of one piece of work, once it has lasted long enough to need it."""
 
@@ -91,9 +108,13 @@ class ProgressBar:
         self._started = time.monotonic()
         self._stage: tuple[str, int] | None = None
         self._bar: Any = None
+        self._watcher = _watcher.get()
 
     def show(self, stage: str, done: int, total: int, loss: float | None = None, unit: str = "") -> None:
         """`total` is zero if it is unknown, and then no time remaining can be shown."""
+        if self._watcher is not None:
+            self._watcher(stage, done, total)
+            return
         if time.monotonic() - self._started < _QUIET_SECONDS or not _wants_progress():
             return
         if (stage, total) != self._stage:
@@ -119,6 +140,13 @@ class ProgressBar:
         if loss is not None:
             self._bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
         self._bar.update((min(done, total) if total else done) - self._bar.n)
+
+    def write(self, text: str) -> None:
+        """Puts a line on standard error, above any bar."""
+        if self._bar is None:
+            print(text, file=sys.stderr, flush=True)
+        else:
+            self._bar.write(text, sys.stderr)
 
     def close(self) -> None:
         if self._bar is not None:

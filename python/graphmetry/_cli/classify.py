@@ -11,8 +11,9 @@ from .. import Graph, belief_propagation, iterative_classification, relational_c
 from .._algorithms.classification import read_labels
 from .._graph.ids import is_missing, parse_integers, to_arrow
 from .keyed import read_keyed_table
-from .output import TABLE_ENDINGS, check_output, write_table
-from .shared import SIDE_FILE, Input, graph_input, output_option, seed_option, tell
+from .output import TABLE_ENDINGS, write_table
+from .per_graph import per_graph
+from .shared import SIDE_FILE, Input, Job, seed_option, tell
 
 
 def _read_classes(path: Path, graph: Graph) -> Any:
@@ -59,53 +60,54 @@ def _read_features(path: Path, graph: Graph) -> Any:
     metavar="N",
     help="For the reported accuracy; 0 skips it.",
 )
-@output_option(", ".join(TABLE_ENDINGS))
 @seed_option
-@graph_input
+@per_graph(TABLE_ENDINGS)
 def classify(
-    file: Input,
     labels: Path,
     method: str | None,
     features: Path | None,
     folds: int,
-    output: Path | None,
     seed: int | None,
-) -> None:
+) -> Job:
     """Give every node a class and its probabilities, and report the cross-validated accuracy.
 
     \b
-    Example:
+    Examples:
       graphmetry classify edges.csv --labels classes.csv -o predicted.csv
+      graphmetry classify years/*.csv --labels classes.csv -o predicted/
     """
     import pyarrow as pa
 
     method = method or ("relational" if features is None else "iterative")
     if (method == "iterative") != (features is not None):
         raise click.UsageError("--features goes with the iterative method, and that needs it")
-    check_output(output, TABLE_ENDINGS, [file.path, file.nodes_file, labels, features])
-    graph = file.read()
-    given = _read_classes(labels, graph)
-    if features is not None:
-        run = functools.partial(iterative_classification, graph, _read_features(features, graph), given, seed=seed)
-    else:
-        run = functools.partial(
-            relational_classification if method == "relational" else belief_propagation, graph, given, seed=seed
+
+    def job(file: Input, output: Path | None) -> None:
+        graph = file.read()
+        given = _read_classes(labels, graph)
+        if features is not None:
+            run = functools.partial(iterative_classification, graph, _read_features(features, graph), given, seed=seed)
+        else:
+            run = functools.partial(
+                relational_classification if method == "relational" else belief_propagation, graph, given, seed=seed
+            )
+        classes, known = read_labels(graph, given)
+        if used := min(folds, len(given)):
+            is_right = run(folds=used).predicted[known >= 0] == classes[known[known >= 0]]
+            tell(f"accuracy: {is_right.mean():.4f} on {len(is_right)} labelled nodes, over {used} folds")
+        result = run()
+        columns = {
+            "node": to_arrow(graph.nodes),
+            "predicted": to_arrow(result.predicted),
+            "known": known >= 0,
+            "reached": result.reached,
+        }
+        write_table(
+            pa.table(
+                columns
+                | {f"probability_{name}": values for name, values in zip(classes, result.probabilities.T, strict=True)}
+            ),
+            output,
         )
-    classes, known = read_labels(graph, given)
-    if folds := min(folds, len(given)):
-        is_right = run(folds=folds).predicted[known >= 0] == classes[known[known >= 0]]
-        tell(f"accuracy: {is_right.mean():.4f} on {len(is_right)} labelled nodes, over {folds} folds")
-    result = run()
-    columns = {
-        "node": to_arrow(graph.nodes),
-        "predicted": to_arrow(result.predicted),
-        "known": known >= 0,
-        "reached": result.reached,
-    }
-    write_table(
-        pa.table(
-            columns
-            | {f"probability_{name}": values for name, values in zip(classes, result.probabilities.T, strict=True)}
-        ),
-        output,
-    )
+
+    return job

@@ -12,8 +12,9 @@ from .._algorithms.motifs import MOTIFS
 from .._arguments import plural
 from .._graph.ids import to_arrow
 from .._types import Integers
-from .output import TABLE_ENDINGS, check_output, write_table
-from .shared import Input, graph_input, output_option, seed_option, tell
+from .output import TABLE_ENDINGS, write_table
+from .per_graph import per_graph
+from .shared import Input, Job, seed_option, tell
 
 _FLAGS = {"leiden": "resolution", "louvain": "resolution", "spectral": "k", "motif": "motif"}
 
@@ -34,7 +35,6 @@ def _report(graph: Graph, parts: Integers, resolution: float) -> None:
 @click.option(
     "--method", type=click.Choice(list(_FLAGS)), default="leiden", show_default=True, help="How to find them."
 )
-@output_option(", ".join(TABLE_ENDINGS))
 @click.option(
     "--resolution",
     type=click.FloatRange(min=0),
@@ -50,30 +50,34 @@ def _report(graph: Graph, parts: Integers, resolution: float) -> None:
     help="For motif: edge, triangle, clique4, M1 to M13, or bifan.  [default: triangle]",
 )
 @seed_option
-@graph_input
-def communities(file: Input, method: str, output: Path | None, seed: int | None, **flags: Any) -> None:
+@per_graph(TABLE_ENDINGS)
+def communities(method: str, seed: int | None, **flags: Any) -> Job:
     """Give each node a community, and report the modularity and conductance.
 
     The motif method finds one cluster, which is community 1. The others take a directed graph as undirected.
 
     \b
-    Example:
+    Examples:
       graphmetry communities edges.csv --method leiden --seed 0 -o communities.csv
+      graphmetry communities graphs/*.csv --seed 0 -o communities/
     """
     import pyarrow as pa
 
     if stray := [flag for flag, value in flags.items() if value is not None and flag != _FLAGS[method]]:
         raise click.UsageError(f"--{stray[0]} does not apply to the {method} method")
-    check_output(output, TABLE_ENDINGS, [file.path, file.nodes_file])
-    graph = file.read()
-    undirected, resolution = graph.to_undirected(), 1.0 if flags["resolution"] is None else flags["resolution"]
-    if method == "motif":
-        cluster = motif_cluster(graph, flags["motif"] or "triangle")
-        parts = membership(graph, cluster.nodes).astype(np.int64)
-        tell(f"motif conductance: {cluster.conductance:.4f}")
-    elif method == "spectral":
-        parts = spectral_clustering(undirected, flags["k"] or 2, seed=seed)
-    else:
-        parts = (leiden if method == "leiden" else louvain)(undirected, resolution=resolution, seed=seed)
-    _report(undirected, parts, resolution)
-    write_table(pa.table({"node": to_arrow(graph.nodes), "community": parts}), output)
+
+    def job(file: Input, output: Path | None) -> None:
+        graph = file.read()
+        undirected, resolution = graph.to_undirected(), 1.0 if flags["resolution"] is None else flags["resolution"]
+        if method == "motif":
+            cluster = motif_cluster(graph, flags["motif"] or "triangle")
+            parts = membership(graph, cluster.nodes).astype(np.int64)
+            tell(f"motif conductance: {cluster.conductance:.4f}")
+        elif method == "spectral":
+            parts = spectral_clustering(undirected, flags["k"] or 2, seed=seed)
+        else:
+            parts = (leiden if method == "leiden" else louvain)(undirected, resolution=resolution, seed=seed)
+        _report(undirected, parts, resolution)
+        write_table(pa.table({"node": to_arrow(graph.nodes), "community": parts}), output)
+
+    return job

@@ -13,8 +13,9 @@ from .._graph.ids import object_array, to_arrow
 from .._read.source import open_source
 from .._types import Array
 from .keyed import like_ids, read_keyed_table
-from .output import TABLE_ENDINGS, check_output, table_pieces, whole_file, write_matrix
-from .shared import SIDE_FILE, Command, Input, graph_input, output_option, seed_option, tell
+from .output import TABLE_ENDINGS, table_pieces, whole_file, write_matrix
+from .per_graph import per_graph
+from .shared import SIDE_FILE, Command, Input, Job, seed_option, tell
 
 _WORD2VEC_ENDINGS = (".txt", ".vec", ".emb", ".w2v")
 
@@ -58,7 +59,6 @@ def _count(name: str, default: int, meaning: str) -> Callable[[Command], Command
 
 
 @click.command()
-@output_option(f"{', '.join(TABLE_ENDINGS)}, .npy, or word2vec text ({', '.join(_WORD2VEC_ENDINGS)})")
 @_count("--dimensions", 128, "The length of a vector.")
 @_count("--length", 80, "The nodes in a walk.")
 @_count("--walks-per-node", 10, "The walks from each node, in each epoch.")
@@ -75,26 +75,32 @@ def _count(name: str, default: int, meaning: str) -> Callable[[Command], Command
     help="An earlier output with ids, to start from.",
 )
 @seed_option
-@graph_input
-def embed(file: Input, output: Path | None, initial: Path | None, **options: Any) -> None:
+@per_graph((*TABLE_ENDINGS, ".npy", *_WORD2VEC_ENDINGS), may_replace=["initial"])
+def embed(initial: Path | None, **options: Any) -> Job:
     """Train a node2vec vector for each node.
 
+    The endings .txt, .vec, .emb and .w2v give word2vec text.
+
     \b
-    Example:
+    Examples:
       graphmetry embed edges.csv -q 0.5 --seed 0 -o vectors.parquet
+      graphmetry embed graphs/*.csv --seed 0 -o vectors/ --output-format npy
     """
-    check_output(output, (*TABLE_ENDINGS, ".npy", *_WORD2VEC_ENDINGS), [file.path, file.nodes_file])
-    graph = file.read()
-    as_words = output is not None and output.suffix.lower() in _WORD2VEC_ENDINGS
-    if as_words:
-        _check_words(graph)
-    vectors = node2vec(graph, initial=None if initial is None else _read_vectors(initial, graph), **options)
-    if output is not None and as_words:
-        _write_word2vec(graph.nodes, vectors, output)
-    else:
-        write_matrix(
-            vectors,
-            {"node": to_arrow(graph.nodes)},
-            [f"node2vec_{column}" for column in range(vectors.shape[1])],
-            output,
-        )
+
+    def job(file: Input, output: Path | None) -> None:
+        graph = file.read()
+        as_words = output is not None and output.suffix.lower() in _WORD2VEC_ENDINGS
+        if as_words:
+            _check_words(graph)
+        vectors = node2vec(graph, initial=None if initial is None else _read_vectors(initial, graph), **options)
+        if output is not None and as_words:
+            _write_word2vec(graph.nodes, vectors, output)
+        else:
+            write_matrix(
+                vectors,
+                {"node": to_arrow(graph.nodes)},
+                [f"node2vec_{column}" for column in range(vectors.shape[1])],
+                output,
+            )
+
+    return job

@@ -8,8 +8,9 @@ import click
 from .. import node_features
 from .._algorithms.paths import DISTANCES
 from .._features import FEATURES, feature_names
-from .output import TABLE_ENDINGS, check_output, write_table
-from .shared import Input, graph_input, output_option, seed_option
+from .output import TABLE_ENDINGS, write_table
+from .per_graph import per_graph
+from .shared import Input, Job, seed_option
 
 
 @click.command()
@@ -20,23 +21,27 @@ from .shared import Input, graph_input, output_option, seed_option
     metavar="NAMES",
     help=f"Comma-separated: default, all, {', '.join(FEATURES)}.",
 )
-@output_option(", ".join(TABLE_ENDINGS))
 @click.option(
     "--distance", type=click.Choice(DISTANCES), help="The length of an edge in path measures.  [default: one hop]"
 )
 @click.option("--samples", type=click.IntRange(min=1), metavar="N", help="Estimate path measures from N sources.")
 @click.option("--dtype", type=click.Choice(["int64", "float64"]), default="int64", help="The type of orbit counts.")
 @seed_option
-@graph_input
-def features(file: Input, names: str, output: Path | None, **options: Any) -> None:
+@per_graph(TABLE_ENDINGS)
+def features(names: str, **options: Any) -> Job:
     """Compute a row of features for each node.
 
-    FILE is a graph file, or - for standard input. Without -o, the table goes to standard output.
+    FILES are graph files, or - for standard input. Without -o, the table goes to standard output. With several
+    inputs, -o is a folder, and running again makes only what is missing or out of date.
 
     \b
-    Example:
+    Examples:
       graphmetry features edges.csv --features all -o features.parquet
+      graphmetry features graphs/*.csv -o features/ --output-format csv
     """
     chosen = feature_names(names)
-    check_output(output, TABLE_ENDINGS, [file.path, file.nodes_file])
-    write_table(node_features(file.read(), chosen, **options), output)
+
+    def job(file: Input, output: Path | None) -> None:
+        write_table(node_features(file.read(), chosen, **options), output)
+
+    return job

@@ -10,8 +10,9 @@ from .. import evaluate_links, link_scores, predict_links
 from .._algorithms.links import METHODS, check_method
 from .._graph.ids import to_arrow
 from .keyed import read_id_list, read_keyed_table
-from .output import TABLE_ENDINGS, check_output, write_table
-from .shared import SIDE_FILE, Input, graph_input, output_option, seed_option
+from .output import TABLE_ENDINGS, write_table
+from .per_graph import per_graph
+from .shared import SIDE_FILE, Input, Job, seed_option
 
 # The method that each parameter belongs to.
 _OWNERS = {"beta": "katz", "alpha": "lhn", "steps": "lhn", "damping": "rooted_pagerank"}
@@ -21,7 +22,6 @@ _OWNERS = {"beta": "katz", "alpha": "lhn", "steps": "lhn", "damping": "rooted_pa
 @click.option(
     "--method", default="resource_allocation", show_default=True, metavar="NAME", help=f"One of {', '.join(METHODS)}."
 )
-@output_option(", ".join(TABLE_ENDINGS))
 @click.option(
     "-k",
     "--k",
@@ -53,24 +53,23 @@ _OWNERS = {"beta": "katz", "alpha": "lhn", "steps": "lhn", "damping": "rooted_pa
 @click.option("--steps", type=int, metavar="N", help="For lhn: walks of this length alone.")
 @click.option("--damping", type=float, help="For rooted_pagerank.")
 @seed_option
-@graph_input
+@per_graph(TABLE_ENDINGS)
 def links(
-    file: Input,
     method: str,
-    output: Path | None,
     k: int | None,
     sources: Path | None,
     pairs: Path | None,
     compare: str | None,
     seed: int | None,
     **flags: Any,
-) -> None:
+) -> Job:
     """Predict links: list the best ones, score given pairs, or compare methods.
 
     \b
     Examples:
       graphmetry links edges.csv --method adamic_adar -k 5 -o links.csv
       graphmetry links edges.csv --compare jaccard,katz --repeats 10
+      graphmetry links graphs/*.csv -k 5 -o links/
     """
     import pyarrow as pa
 
@@ -83,16 +82,19 @@ def links(
             if owner not in methods:
                 raise click.UsageError(f"--{flag} applies only to {owner}")
             methods[owner][flag] = value
-    check_output(output, TABLE_ENDINGS, [file.path, file.nodes_file, sources, pairs])
-    graph = file.read()
-    if compare is not None:
-        write_table(evaluate_links(graph, methods, seed=seed, **flags), output)
-        return
-    parameters = methods[method] | ({"seed": seed} if method == "node2vec" else {})
-    if pairs is not None:
-        ends, _ = read_keyed_table(pairs, graph, 2)
-        scores = link_scores(graph, np.column_stack(ends), method, **parameters)
-        write_table(pa.table({"source": to_arrow(ends[0]), "target": to_arrow(ends[1]), "score": scores}), output)
-    else:
-        ids = None if sources is None else read_id_list(sources, graph)
-        write_table(predict_links(graph, method, k=k or 10, sources=ids, **parameters), output)
+
+    def job(file: Input, output: Path | None) -> None:
+        graph = file.read()
+        if compare is not None:
+            write_table(evaluate_links(graph, methods, seed=seed, **flags), output)
+            return
+        parameters = methods[method] | ({"seed": seed} if method == "node2vec" else {})
+        if pairs is not None:
+            ends, _ = read_keyed_table(pairs, graph, 2)
+            scores = link_scores(graph, np.column_stack(ends), method, **parameters)
+            write_table(pa.table({"source": to_arrow(ends[0]), "target": to_arrow(ends[1]), "score": scores}), output)
+        else:
+            ids = None if sources is None else read_id_list(sources, graph)
+            write_table(predict_links(graph, method, k=k or 10, sources=ids, **parameters), output)
+
+    return job

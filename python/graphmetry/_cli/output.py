@@ -14,6 +14,7 @@ import numpy as np
 
 from .._arguments import plural
 from .._runtime import ProgressBar
+from .folder import is_draft
 from .shared import tell
 
 TABLE_ENDINGS = (".parquet", ".csv", ".tsv")
@@ -53,6 +54,10 @@ def check_output(path: Path | None, endings: Collection[str], inputs: Iterable[P
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Writes beside `path`, and takes its place only once all is on disk."""
+    if is_draft(path):
+        with path.open("wb") as file:
+            yield file
+        return
     target = path.resolve()
     draft = _draft_of(target)
     try:

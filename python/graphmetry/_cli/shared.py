@@ -4,7 +4,9 @@ import functools
 import re
 import signal
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from .._graph.ids import id_array
 from .keyed import read_id_list
 
 Command = Callable[..., None]
+EXPECTED_FAILURES = (OSError, ValueError, TypeError, OverflowError, MemoryError, ConvergenceError)
 SIDE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 _SWITCHES = {
@@ -70,8 +73,38 @@ def in_flags(message: str) -> str:
     )[1:]
 
 
+_overheard: ContextVar[list[str] | None] = ContextVar("overheard", default=None)
+
+
 def tell(message: str) -> None:
-    click.echo(message, err=True)
+    if (messages := _overheard.get()) is None:
+        click.echo(message, err=True)
+    else:
+        messages.append(message)
+
+
+def _tell_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    tell(f"Warning: {in_flags(str(message))}")
+
+
+@contextmanager
+def overhearing() -> Iterator[list[str]]:
+    """Collects what this thread tells, warnings included, so that it can be put down to the right file."""
+    # Not undone afterwards: these belong to the process, where other threads may be listening too.
+    warnings.showwarning = _tell_warning
+    warnings.simplefilter("always", UserWarning)
+    messages: list[str] = []
+    token = _overheard.set(messages)
+    try:
+        yield messages
+    finally:
+        _overheard.reset(token)
+
+
+def describe_failure(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    return in_flags(str(error)) or "out of memory"
 
 
 def _terminate(number: int, _: object) -> None:
@@ -84,19 +117,15 @@ class Program(click.Group):
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("default", UserWarning)
-                warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {in_flags(str(message))}")
+                warnings.showwarning = _tell_warning
                 return super().invoke(ctx)
         except KeyboardInterrupt:
             tell("Interrupted.")
             raise SystemExit(128 + signal.SIGINT) from None
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
-        except OSError as error:
-            raise click.ClickException(
-                f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            ) from None
-        except (ValueError, TypeError, OverflowError, MemoryError, ConvergenceError) as error:
-            raise click.ClickException(in_flags(str(error)) or "out of memory") from None
+        except EXPECTED_FAILURES as error:
+            raise click.ClickException(describe_failure(error)) from None
         finally:
             signal.signal(signal.SIGTERM, previous)
 
@@ -116,6 +145,10 @@ class Input:
         if not quiet:
             tell(f"Read {self.path}: {graph._describe()}")
         return graph
+
+
+# Makes the output of one input: a file, or standard output for None.
+Job = Callable[[Input, Path | None], None]
 
 
 def _with_nodes(graph: Graph, path: Path, encoding: str | None) -> Graph:
@@ -154,22 +187,22 @@ def running(command: Command) -> Command:
 
 def graph_input(command: Command) -> Command:
     """Adds the FILE argument and the flags of `read`. The command gets them first, as an `Input`."""
-    return _with_inputs(command, many=False)
+    return with_inputs(command, many=False)
 
 
 def graph_inputs(command: Command) -> Command:
     """The same for one or more FILES, which the command gets as a list."""
-    return _with_inputs(command, many=True)
+    return with_inputs(command, many=True)
 
 
-def _with_inputs(command: Command, *, many: bool) -> Command:
+def with_inputs(command: Command, *, many: bool, must_exist: bool = True) -> Command:
     @options(
         click.argument(
             "files",
             nargs=-1 if many else 1,
             required=True,
             metavar="FILES..." if many else "FILE",
-            type=click.Path(exists=True, allow_dash=True, path_type=Path),
+            type=click.Path(exists=must_exist, readable=must_exist, allow_dash=True, path_type=Path),
         ),
         click.option("--format", metavar="NAME", help="The format, if its ending and first lines do not tell."),
         click.option(
