@@ -10,6 +10,7 @@ from .features import features
 from .info import info
 from .kernel import kernel
 from .links import links
+from .report import report
 from .shared import Program
 
 
@@ -24,5 +25,5 @@ def main() -> None:
     """
 
 
-for command in (features, info, kernel, links, communities, classify, embed):
+for command in (features, info, kernel, links, communities, classify, embed, report):
     main.add_command(command)
