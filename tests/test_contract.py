@@ -70,7 +70,7 @@ REFUSALS |= dict.fromkeys(
 FOLLOWS_ARCS = {
     *("degree", "pagerank", "personalized_pagerank", "distances", "walk_counts", "connected_components", "ego_graph"),
     *("betweenness_centrality", "closeness_centrality", "harmonic_centrality", "node_features"),
-    *("random_walks", "node2vec", "deepwalk"),
+    *("random_walks", "node2vec", "deepwalk", "rewire"),
     *("motif_adjacency", "motif_volume", "motif_conductance", "motif_cluster"),
     *("wl_colors", "wl_hash", "wl_test", "isomorphism"),
 }

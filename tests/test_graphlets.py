@@ -65,13 +65,71 @@ def test_orbits_equal_brute_force(edges):
     assert np.array_equal(gm.orbit_counts(peer, dtype="float64"), expected)
 
 
+# Each edge orbit, told apart by its graphlet's degree sequence and the degrees of its ends.
+EDGE_ORBITS = "112:12 222:22 1122:12 1122:22 1113:13 2222:22 1223:13 1223:22 1223:23 2233:23 2233:33 3333:33"
+
+
+@cache
+def edge_orbit_in(edges):
+    """The orbit of the edge (0, 1) in a small graph, as a row of 12 counts; all zero if a node is cut off."""
+    small = nx.Graph(edges)
+    key = ":".join("".join(sorted(str(small.degree[node]) for node in nodes)) for nodes in (small, (0, 1)))
+    return np.array([key == orbit for orbit in EDGE_ORBITS.split()], dtype=np.int64)
+
+
+def edge_orbits_among_twins(joined, sizes, u, v):
+    """For an edge between classes u and v of a graph whose node i has become sizes[i] twins."""
+    left, counts = [size - (kind == u) - (kind == v) for kind, size in enumerate(sizes)], np.zeros(12, dtype=np.int64)
+    for others in (1, 2):
+        for chosen in itertools.combinations_with_replacement(range(len(sizes)), others):
+            kinds = (u, v, *chosen)
+            edges = tuple((a, b) for a, b in itertools.combinations(range(len(kinds)), 2) if joined[kinds[a], kinds[b]])
+            if len({node for edge in edges for node in edge}) == len(kinds):
+                ways = math.prod(math.comb(left[kind], chosen.count(kind)) for kind in set(chosen))
+                counts += ways * edge_orbit_in(edges)
+    return counts
+
+
+@pytest.mark.parametrize("edges", [12, 25, 45, 60, 80, 91])
+def test_edge_orbits_equal_brute_force(edges):
+    graph = gm.as_graph(random_graph(14, edges, edges))
+    joined = graph.adjacency().toarray()
+    expected = [edge_orbits_among_twins(joined, [1] * 14, u, v) for u, v in graph.edges()]
+    assert np.array_equal(gm.edge_orbit_counts(graph, 4), expected)
+
+
+def twin_classes(seed, sizes):
+    """Which classes of twins are joined at random, and each node's class."""
+    joined = np.triu(np.random.default_rng(seed).random((len(sizes),) * 2) < 0.6)
+    return (joined | joined.T) & (np.outer(sizes, sizes) < 100_000), np.repeat(np.arange(len(sizes)), sizes)
+
+
+@pytest.mark.usefixtures("every_simd_level")
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("sizes", [(30, 20, 25, 9, 1), (170, 2, 145, 30, 3, 1), (1500, 1, 1, 2, 3, 6, 1)])
+def test_edge_orbits_in_wide_neighbourhoods_equal_a_closed_form(seed, sizes):
+    joined, classes = twin_classes(seed, sizes)
+    classes = np.random.default_rng(seed).permutation(classes)
+    graph = gm.as_graph(joined[np.ix_(classes, classes)])
+    kinds, kind_of_edge = np.unique(classes[graph.edges()] @ [len(sizes), 1], return_inverse=True)
+    expected = np.array([edge_orbits_among_twins(joined, sizes, *divmod(kind, len(sizes))) for kind in kinds])
+    assert np.array_equal(gm.edge_orbit_counts(graph, 4), expected[kind_of_edge])
+
+
+def test_edge_orbits_at_a_hub_pass_32_bits():
+    expected = [199_999, 0, 0, 0, math.comb(199_999, 2), *[0] * 7]
+    assert (gm.edge_orbit_counts(star(200_000), 4) == expected).all()
+
+
+def test_edge_orbits_of_other_sizes_are_refused():
+    with pytest.raises(ValueError, match="size 4 only, not 5"):
+        gm.edge_orbit_counts([(1, 2)], 5)
+
+
 @cache
 def blown_up(seed, sizes):
     """A random graph whose node i becomes sizes[i] twins, with its exact orbits from the multisets of classes."""
-    generator = np.random.default_rng(seed)
-    joined = np.triu(generator.random((len(sizes),) * 2) < 0.6)
-    joined = (joined | joined.T) & (np.outer(sizes, sizes) < 100_000)
-    classes = np.repeat(np.arange(len(sizes)), sizes)
+    joined, classes = twin_classes(seed, sizes)
     counts = np.zeros((len(sizes), 73), dtype=object)
     for size in range(2, 6):
         for chosen in itertools.combinations_with_replacement(range(len(sizes)), size):

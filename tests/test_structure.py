@@ -1,11 +1,12 @@
 import itertools
+from collections import Counter
 
 import graphmetry as gm
 import networkx as nx
 import numpy as np
 import pytest
 import scipy.stats
-from helpers import grid, near, random_graph
+from helpers import grid, near, random_graph, star
 
 
 def column(table, name):
@@ -105,3 +106,92 @@ def test_a_large_sparse_graph_has_poisson_degrees_at_any_thread_count():
 def test_impossible_random_graphs_are_refused(n, p, error, message):
     with pytest.raises(error, match=message):
         gm.erdos_renyi(n, p)
+
+
+def edge_set(graph):
+    return frozenset(map(tuple, graph.edges().tolist()))
+
+
+def both_degrees(graph):
+    return [gm.degree(graph, direction=direction).tolist() for direction in ("in", "out")]
+
+
+@pytest.mark.parametrize(
+    ("edges", "directed"),
+    [
+        ([(0, 1), (0, 2), (0, 3), (1, 2), (3, 4), (4, 5)], False),
+        ([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (1, 3), (1, 5), (2, 4), (3, 5), (4, 5)], False),
+        ([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (4, 0)], True),
+        ([(0, 1), (0, 2), (1, 2), (1, 3), (2, 3), (2, 0), (3, 0), (3, 1)], True),
+    ],
+)
+def test_rewiring_draws_every_graph_of_the_degrees_equally_often(edges, directed):
+    graph = gm.as_graph(edges, directed=directed)
+
+    def degrees(chosen):
+        return Counter((node, side * directed) for edge in chosen for side, node in enumerate(edge))
+
+    pairs = (itertools.permutations if directed else itertools.combinations)(range(graph.num_nodes), 2)
+    possible = {
+        frozenset(some) for some in itertools.combinations(pairs, len(edges)) if degrees(some) == degrees(edges)
+    }
+    drawn = Counter(edge_set(gm.rewire(graph, seed=seed)) for seed in range(4000))
+    assert set(drawn) == possible
+    assert scipy.stats.chisquare(list(drawn.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_rewiring_a_large_lattice_keeps_its_degrees_and_nothing_else(directed):
+    nodes = np.repeat(np.arange(20_000), 4)
+    graph = gm.Graph.from_edges(nodes, (nodes + np.tile([1, 2, 3, 4], 20_000)) % 20_000, directed=directed)
+    rewired = gm.rewire(graph, seed=0)
+    assert both_degrees(rewired) == both_degrees(graph)
+    # A random graph keeps each edge with the density's chance, and an 8-regular one has 7^3 / 6 triangles on average.
+    assert len(edge_set(rewired) & edge_set(graph)) == pytest.approx(16 if directed else 32, abs=20)
+    assert gm.triangles(rewired.to_undirected()).sum() / 3 == pytest.approx(57, abs=30)
+
+
+def test_rewiring_mixes_beside_a_hub_and_in_a_dense_graph():
+    hub_over_a_ring = gm.as_graph(nx.wheel_graph(30_000))
+    rewired = gm.rewire(hub_over_a_ring, seed=0)
+    assert both_degrees(rewired) == both_degrees(hub_over_a_ring)
+    assert len(edge_set(rewired) & edge_set(hub_over_a_ring)) < 29_999 + 12
+
+    gaps = gm.rewire(nx.complement(nx.cycle_graph(300)), seed=0).adjacency().toarray() == 0
+    assert (gaps.sum(axis=0) == 3).all()
+    assert np.diagonal(gaps, 1).sum() < 12
+
+
+def test_rewiring_keeps_ids_and_node_labels_only():
+    graph = gm.Graph.from_edges(
+        ["a", "c"], ["b", "d"], weights=[2, 3], nodes=list("edcba"), node_labels=list("vwxyz"), edge_labels=[1, 2]
+    )
+    rewired = gm.rewire(graph, seed=0)
+    assert (rewired.nodes.tolist(), rewired.node_labels.tolist()) == (list("edcba"), list("vwxyz"))
+    assert (rewired.weights, rewired.edge_labels, rewired.num_edges) == (None, None, 2)
+
+
+def test_significance_equals_the_z_score_over_all_graphs_of_the_degrees():
+    """Of the 70 graphs on six nodes of degree 2, ten are two triangles and the rest hexagons."""
+    two_triangles = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(3))
+    assert gm.graphlet_significance(two_triangles, 3, repeats=3000, seed=0) == near([-(6**0.5), 6**0.5], 0.07)
+
+
+def test_significance_is_finite_where_rewired_graphs_all_agree():
+    assert gm.graphlet_significance(star(130_000), 5, repeats=2, seed=0).tolist() == [0] * 21
+    clique_among_pairs = nx.disjoint_union_all([nx.complete_graph(4), *[nx.path_graph(2)] * 200])
+    assert gm.graphlet_significance(clique_among_pairs, 4, repeats=9, seed=0)[5] == near(3)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda g: gm.graphlet_significance(g, 3, repeats=1), "repeats must be at least 2"),
+        (lambda g: gm.graphlet_significance(g, 6), "size 6"),
+        (lambda g: gm.rewire(g, swaps_per_edge=0), "swaps_per_edge must be at least 1"),
+        (lambda g: gm.summary(g, samples=0), "samples must be at least 1"),
+    ],
+)
+def test_bad_options_are_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call([(1, 2)])

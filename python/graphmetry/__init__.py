@@ -24,8 +24,8 @@ from ._algorithms.community import leiden, louvain
 from ._algorithms.cuts import conductance, cut_size, expansion, modularity, normalized_cut, ratio_cut, volume
 from ._algorithms.embedding import deepwalk, node2vec, random_walks
 from ._algorithms.encodings import laplacian_encoding, return_probabilities
-from ._algorithms.generators import erdos_renyi
-from ._algorithms.graphlets import graphlet_counts, orbit_counts
+from ._algorithms.generators import erdos_renyi, rewire
+from ._algorithms.graphlets import edge_orbit_counts, graphlet_counts, orbit_counts
 from ._algorithms.kernels import gram, random_walk_kernel, wl_edge_kernel
 from ._algorithms.links import evaluate_links, link_scores, predict_links, similarity_matrix
 from ._algorithms.motifs import motif_adjacency, motif_cluster, motif_conductance, motif_volume
@@ -49,7 +49,7 @@ from ._algorithms.spectral import (
     transition_matrix,
 )
 from ._algorithms.splits import split_edges
-from ._algorithms.structure import average_path_length, summary
+from ._algorithms.structure import average_path_length, graphlet_significance, summary
 from ._batch import GraphBatch, read_batch
 from ._convert import as_graph
 from ._core import ConvergenceError, __version__
@@ -89,6 +89,7 @@ __all__ = [
     "deepwalk",
     "degree",
     "distances",
+    "edge_orbit_counts",
     "ego_graph",
     "eigenvector_centrality",
     "erdos_renyi",
@@ -97,6 +98,7 @@ __all__ = [
     "fiedler_vector",
     "gram",
     "graphlet_counts",
+    "graphlet_significance",
     "harmonic_centrality",
     "incidence_matrix",
     "isomorphism",
@@ -126,6 +128,7 @@ __all__ = [
     "read_batch",
     "relational_classification",
     "return_probabilities",
+    "rewire",
     "similarity_matrix",
     "spectral_bisection",
     "spectral_clustering",

@@ -28,6 +28,12 @@ pub fn orbit_counts<'py>(py: Python<'py>, graph: &PyGraph, size: usize, as_float
 }
 
 #[pyfunction]
+pub fn edge_orbit_counts<'py>(py: Python<'py>, graph: &PyGraph) -> PyResult<Array<'py, i64>> {
+    let undirected = super::undirected(graph)?;
+    run_array(py, steps(graph, 4), |task| graphlets::edge_orbit_counts(task, undirected))
+}
+
+#[pyfunction]
 pub fn graphlet_counts<'py>(
     py: Python<'py>,
     graph: &PyGraph,

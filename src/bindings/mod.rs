@@ -20,6 +20,7 @@ mod structure;
 mod text;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 /// An array that goes to Python.
@@ -34,6 +35,15 @@ fn sparse_arrays(py: Python<'_>, rows: crate::graph::Adjacency) -> SparseArrays<
     let (offsets, columns) =
         (bytemuck::cast_vec::<_, isize>(rows.offsets), bytemuck::cast_vec::<_, i32>(rows.neighbors));
     (offsets.into_pyarray(py), columns.into_pyarray(py), rows.weights.unwrap_or_default().into_pyarray(py))
+}
+
+/// For kernels that rely on every arc having its opposite.
+fn undirected(graph: &graph::PyGraph) -> PyResult<&crate::graph::Graph> {
+    if graph.graph.is_directed() {
+        Err(PyValueError::new_err("the graph must be undirected"))
+    } else {
+        Ok(&graph.graph)
+    }
 }
 
 #[pymodule]
@@ -54,7 +64,7 @@ mod _core {
     #[pymodule_export]
     use super::graph::PyGraph;
     #[pymodule_export]
-    use super::graphlets::{graphlet_counts, graphlet_features, graphlet_names, orbit_counts};
+    use super::graphlets::{edge_orbit_counts, graphlet_counts, graphlet_features, graphlet_names, orbit_counts};
     #[pymodule_export]
     use super::kernels::{
         PyExtractor, PyVocabulary, color_hash, colors_by_round, gram, isomorphism, node_colors, product_walk_kernel,
@@ -71,7 +81,7 @@ mod _core {
     #[pymodule_export]
     use super::spectral::{PyPencil, return_probabilities};
     #[pymodule_export]
-    use super::structure::{average_path_length, erdos_renyi};
+    use super::structure::{average_path_length, erdos_renyi, rewire};
     #[pymodule_export]
     use super::text::{PyTableReader, count_lines, is_number, split_records};
 

@@ -11,12 +11,10 @@ use crate::graph::MAX_NODES;
 
 #[pyfunction]
 pub fn average_path_length(py: Python<'_>, graph: &PyGraph, sample: Option<(usize, u64)>) -> PyResult<f64> {
-    if graph.graph.is_directed() {
-        return Err(PyValueError::new_err("the average path length needs an undirected graph"));
-    }
+    let undirected = super::undirected(graph)?;
     let sample = sample.map(|(size, seed)| Sample { size, seed });
     let steps = graph.size().saturating_mul(graph.graph.num_nodes() / 64 + 5);
-    run(py, steps, |task| centrality::average_path_length(task, &graph.graph, sample))
+    run(py, steps, |task| centrality::average_path_length(task, undirected, sample))
 }
 
 #[pyfunction]
@@ -26,4 +24,10 @@ pub fn erdos_renyi(py: Python<'_>, num_nodes: usize, probability: f64, directed:
     }
     let steps = (num_nodes as f64 * (5.0 + 10.0 * probability * num_nodes as f64)) as usize;
     run(py, steps, |task| generators::erdos_renyi(task, num_nodes, probability, directed, seed).map(PyGraph::from))
+}
+
+#[pyfunction]
+pub fn rewire(py: Python<'_>, graph: &PyGraph, swaps_per_edge: usize, seed: u64) -> PyResult<PyGraph> {
+    let steps = graph.size().saturating_mul(10).saturating_mul(swaps_per_edge);
+    run(py, steps, |task| generators::rewire(task, &graph.graph, swaps_per_edge, seed).map(PyGraph::from))
 }

@@ -39,6 +39,11 @@ pub const GRAPHLETS: [(&str, &[usize]); 30] = [
 
 const NUM_ORBITS: usize = 73;
 
+pub const NUM_EDGE_ORBITS: usize = 12;
+/// The orbits of edges, numbered as by ORCA. Up to four nodes, the orbits of an edge's ends tell which it is.
+const EDGE_ORBITS: [[usize; 2]; NUM_EDGE_ORBITS] =
+    [[1, 2], [3, 3], [4, 5], [5, 5], [6, 7], [8, 8], [9, 11], [10, 10], [10, 11], [12, 13], [13, 13], [14, 14]];
+
 pub fn num_orbits(size: usize) -> Option<usize> {
     let orbits =
         GRAPHLETS.iter().filter(|(_, orbits)| orbits.len() == size && size >= 3).flat_map(|(_, orbits)| *orbits);
@@ -68,33 +73,48 @@ pub fn permutations(len: usize) -> Vec<Vec<usize>> {
 }
 
 /// For each orbit j, the pairs (i, copies): an induced instance of j holds that many copies of the lower
-/// orbit i on the same nodes. Found by classifying every subset of every graphlet's edges.
-static CONTAINED: LazyLock<Vec<Vec<(usize, i8)>>> = LazyLock::new(|| {
-    let mut contained = vec![Vec::new(); NUM_ORBITS];
+/// orbit i on the same nodes.
+type Containment = Vec<Vec<(usize, i8)>>;
+
+/// Classifies every subset of every graphlet's edges. `marked_orbit` takes the edges of a renamed graphlet and the
+/// orbits of its nodes 0 and 1, and gives the orbit of the marked node or edge, if it has one.
+fn derive_containment(num_orbits: usize, marked_orbit: impl Fn(usize, [usize; 2]) -> Option<usize>) -> Containment {
+    let mut contained = vec![Vec::new(); num_orbits];
     for size in 3..=5 {
-        let graphlets = || GRAPHLETS.iter().filter(|(_, orbits)| orbits.len() == size);
-        let mut orbit_of_first_node = [None; 1 << 10];
-        let mut instances = [0; NUM_ORBITS];
+        let mut orbit_of_edges = [None; 1 << 10];
+        let mut instances = vec![0; num_orbits];
         for names in permutations(size) {
-            let first = names.iter().position(|&name| name == 0).expect("a permutation");
-            for (edges, orbits) in graphlets() {
-                instances[orbits[first]] = edge_bits(edges, &names);
-                orbit_of_first_node[instances[orbits[first]]] = Some(orbits[first]);
+            let marked = [0, 1].map(|new| names.iter().position(|&name| name == new).expect("a permutation"));
+            for (edges, orbits) in GRAPHLETS.iter().filter(|(_, orbits)| orbits.len() == size) {
+                let edges = edge_bits(edges, &names);
+                if let Some(orbit) = marked_orbit(edges, marked.map(|node| orbits[node])) {
+                    (instances[orbit], orbit_of_edges[edges]) = (edges, Some(orbit));
+                }
             }
         }
         for (orbit, &whole) in instances.iter().enumerate().filter(|(_, whole)| **whole != 0) {
-            let mut copies = [0; NUM_ORBITS];
+            let mut copies = vec![0; num_orbits];
             let subsets = (0..whole).filter(|subset| subset & !whole == 0);
-            subsets.filter_map(|subset| orbit_of_first_node[subset]).for_each(|lower| copies[lower] += 1);
+            subsets.filter_map(|subset| orbit_of_edges[subset]).for_each(|lower| copies[lower] += 1);
             contained[orbit] = copies.into_iter().enumerate().filter(|&(_, copies)| copies > 0).collect();
         }
     }
     contained
+}
+
+static NODES_CONTAINED: LazyLock<Containment> =
+    LazyLock::new(|| derive_containment(NUM_ORBITS, |_, [first, _]| Some(first)));
+
+static EDGES_CONTAINED: LazyLock<Containment> = LazyLock::new(|| {
+    derive_containment(NUM_EDGE_ORBITS, |edges, [a, b]| {
+        EDGE_ORBITS.iter().position(|&ends| ends == [a.min(b), a.max(b)]).filter(|_| edges & pair_bit(0, 1) != 0)
+    })
 });
 
-/// Derives the conversion now; see [`super::prepare`].
+/// Derives the conversions now; see [`super::prepare`].
 pub fn prepare() {
-    LazyLock::force(&CONTAINED);
+    LazyLock::force(&NODES_CONTAINED);
+    LazyLock::force(&EDGES_CONTAINED);
 }
 
 /// Turns non-induced counts into induced ones.
@@ -103,16 +123,25 @@ pub fn make_induced<const ORBITS: usize>(counts: &mut [i128; ORBITS]) {
     // No intermediate value exceeds the count that it is taken from, so 64 bits nearly always do.
     if counts.iter().all(|&count| count >> 63 == 0) {
         let mut narrow = counts.map(|count| count as i64);
-        back_substitute(&mut narrow);
+        back_substitute(&NODES_CONTAINED, &mut narrow);
         *counts = narrow.map(i128::from);
     } else {
-        back_substitute(counts);
+        back_substitute(&NODES_CONTAINED, counts);
     }
 }
 
+/// The same for the counts of an edge.
 #[inline(always)]
-fn back_substitute<N: Copy + PartialEq + From<i8> + Mul<Output = N> + SubAssign>(counts: &mut [N]) {
-    for (orbit, contained) in CONTAINED[..counts.len()].iter().enumerate().rev() {
+pub fn make_edges_induced(counts: &mut [i64; NUM_EDGE_ORBITS]) {
+    back_substitute(&EDGES_CONTAINED, counts);
+}
+
+#[inline(always)]
+fn back_substitute<N: Copy + PartialEq + From<i8> + Mul<Output = N> + SubAssign>(
+    containment: &Containment,
+    counts: &mut [N],
+) {
+    for (orbit, contained) in containment[..counts.len()].iter().enumerate().rev() {
         let induced = counts[orbit];
         if induced != N::from(0) {
             for &(lower, copies) in contained {

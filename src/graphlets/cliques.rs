@@ -15,24 +15,64 @@ use crate::Result;
 use crate::runtime::simd::set_bits;
 use crate::runtime::{Task, buffer};
 
-/// For each node, the diamonds with it on the rim (N12) and its 4-cliques (N14). Each triangle is met
-/// once, from its lowest node.
-pub fn diamonds_and_cliques(task: &Task, counts: Counts) -> Result<Vec<[i64; 2]>> {
-    #[inline(always)]
-    fn count_from<S: Simd, const WORDS: usize>(
+/// One thread's share of [`for_each_lowest`].
+pub trait TriangleSink: Send {
+    /// Takes the triangles whose lowest node is `lowest`: the edges `around` it, among its higher neighbours.
+    fn take<S: Simd, const WORDS: usize>(
+        &mut self,
         simd: S,
         width: Width<WORDS>,
         counts: Counts,
         lowest: usize,
-        (around, credits, totals): &mut (Neighborhood, Vec<[i64; 2]>, Vec<[i64; 2]>),
+        around: &Neighborhood,
+    ) -> Result<()>;
+}
+
+/// Meets each triangle once, from its lowest node. Returns the sinks that were made.
+pub fn for_each_lowest<T: TriangleSink>(
+    task: &Task,
+    counts: Counts,
+    make_sink: impl Fn() -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let ranked = counts.ranked;
+    ranked.stage(task, "orbits: cliques");
+    let make_scratch = || Ok((Neighborhood::new(ranked.num_nodes())?, make_sink()?));
+    let scratch = task.for_each_with(ranked.anchor_blocks().into_iter(), make_scratch, |(around, sink), anchors| {
+        for lowest in anchors.clone() {
+            let on_arcs = &counts.triangles[ranked.higher_arcs(lowest)];
+            if on_arcs.len() > 1 && on_arcs.iter().any(|&triangles| triangles > 0) {
+                dispatch!(task.simd, simd => with_width!(on_arcs.len(), width => {
+                    around.load(width, counts, lowest, ranked.higher_arcs(lowest))?;
+                    if around.edges().is_empty() { Ok(()) } else { sink.take(simd, width, counts, lowest, around) }
+                }))?;
+            }
+        }
+        ranked.advance(task, &anchors);
+        Ok(())
+    })?;
+    Ok(scratch.into_iter().map(|(_, sink)| sink).collect())
+}
+
+/// Diamonds and cliques, for the members of one neighbourhood and for every node.
+struct NodeCredits {
+    members: Vec<[i64; 2]>,
+    totals: Vec<[i64; 2]>,
+}
+
+impl TriangleSink for NodeCredits {
+    #[inline(always)]
+    fn take<S: Simd, const WORDS: usize>(
+        &mut self,
+        simd: S,
+        width: Width<WORDS>,
+        counts: Counts,
+        lowest: usize,
+        around: &Neighborhood,
     ) -> Result<()> {
         let arcs = counts.ranked.higher_arcs(lowest);
-        around.load(width, counts, lowest, arcs.clone())?;
-        if around.edges().is_empty() {
-            return Ok(());
-        }
-        buffer::grow(credits, arcs.len())?;
-        let (on_arc, credits, mut own) = (&counts.triangles[arcs], &mut credits[..], [0, 0]);
+        buffer::grow(&mut self.members, arcs.len())?;
+        let (on_arc, credits, totals) = (&counts.triangles[arcs], &mut self.members[..], &mut self.totals[..]);
+        let mut own = [0, 0];
         for &edge in around.edges() {
             let (low, high, cliques) =
                 (edge.low as usize, edge.high as usize, i64::from(around.common(simd, width, edge)));
@@ -53,22 +93,15 @@ pub fn diamonds_and_cliques(task: &Task, counts: Counts) -> Result<Vec<[i64; 2]>
         }
         Ok(())
     }
+}
 
-    let (ranked, num_nodes) = (counts.ranked, counts.ranked.num_nodes());
-    ranked.stage(task, "orbits: cliques");
-    let make_scratch = || Ok((Neighborhood::new(num_nodes)?, Vec::new(), buffer::zeroed(num_nodes)?));
-    let scratch = task.for_each_with(ranked.anchor_blocks().into_iter(), make_scratch, |scratch, anchors| {
-        for lowest in anchors.clone() {
-            let on_arcs = &counts.triangles[ranked.higher_arcs(lowest)];
-            if on_arcs.len() > 1 && on_arcs.iter().any(|&triangles| triangles > 0) {
-                dispatch!(task.simd, simd => with_width!(on_arcs.len(), width => count_from(simd, width, counts, lowest, scratch)))?;
-            }
-        }
-        ranked.advance(task, &anchors);
-        Ok(())
-    })?;
+/// For each node, the diamonds with it on the rim (N12) and its 4-cliques (N14).
+pub fn diamonds_and_cliques(task: &Task, counts: Counts) -> Result<Vec<[i64; 2]>> {
+    let num_nodes = counts.ranked.num_nodes();
+    let sinks =
+        for_each_lowest(task, counts, || Ok(NodeCredits { members: Vec::new(), totals: buffer::zeroed(num_nodes)? }))?;
     let mut totals = buffer::zeroed(num_nodes)?;
-    task.fill(&mut totals, |node| [0, 1].map(|column| scratch.iter().map(|(.., totals)| totals[node][column]).sum()))?;
+    task.fill(&mut totals, |node| [0, 1].map(|column| sinks.iter().map(|sink| sink.totals[node][column]).sum()))?;
     Ok(totals)
 }
 

@@ -27,10 +27,18 @@ pub fn up_to_three(edges: &Adjacency, node: usize, triangles: i64) -> [i128; 4] 
     [d.into(), wedge_ends(edges, node).into(), choose::<2>(d), triangles.into()]
 }
 
+/// The degree, N1 and N3 of each node, side by side for its neighbours to read.
+pub fn node_basics(task: &Task, counts: Counts) -> Result<Vec<[u32; 3]>> {
+    let edges = &counts.ranked.edges;
+    edges.per_node(task, |node| {
+        let triangles = counts.triangles[edges.arcs(node)].iter().sum::<u32>() / 2;
+        [edges.degree(node) as u32, wedge_ends(edges, node) as u32, triangles]
+    })
+}
+
 /// Gives the orbits of up to four nodes.
 pub struct SmallOrbits<'a> {
     counts: Counts<'a>,
-    /// The degree, N1 and N3 of each node, side by side for its neighbours to read.
     basics: Vec<[u32; 3]>,
     squares: Vec<i64>,
     diamonds_and_cliques: Vec<[i64; 2]>,
@@ -43,12 +51,7 @@ impl<'a> SmallOrbits<'a> {
         squares: Vec<i64>,
         diamonds_and_cliques: Vec<[i64; 2]>,
     ) -> Result<Self> {
-        let edges = &counts.ranked.edges;
-        let basics = edges.per_node(task, |node| {
-            let triangles = counts.triangles[edges.arcs(node)].iter().sum::<u32>() / 2;
-            [edges.degree(node) as u32, wedge_ends(edges, node) as u32, triangles]
-        })?;
-        Ok(Self { counts, basics, squares, diamonds_and_cliques })
+        Ok(Self { counts, basics: node_basics(task, counts)?, squares, diamonds_and_cliques })
     }
 
     /// Each neighbour with the triangles on the edge to it.

@@ -11,6 +11,7 @@ mod catalog;
 mod census;
 mod cliques;
 mod cycles;
+mod edges;
 mod formulas;
 mod neighborhood;
 mod pairs;
@@ -19,6 +20,7 @@ mod tally;
 mod wedges;
 
 pub use census::{estimate_graphlets, graphlet_counts, graphlet_names};
+pub use edges::edge_orbit_counts;
 
 use bytemuck::Zeroable;
 
@@ -79,11 +81,16 @@ pub fn orbit_counts<T: Cell>(task: &Task, edges: &Adjacency, size: usize) -> Res
     Ok(output)
 }
 
-fn count_orbits(task: &Task, edges: &Adjacency, size: usize, sink: impl Sink) -> Result<()> {
-    check_size(size)?;
+fn check_edge_count(edges: &Adjacency) -> Result<()> {
     if edges.num_arcs() / 2 > MAX_EDGES {
         return Err(Error::Invalid(format!("orbits are counted in graphs of at most {MAX_EDGES} edges")));
     }
+    Ok(())
+}
+
+fn count_orbits(task: &Task, edges: &Adjacency, size: usize, sink: impl Sink) -> Result<()> {
+    check_size(size)?;
+    check_edge_count(edges)?;
     if size == 3 {
         let triangles = triangles(task, edges)?;
         return finish(task, edges, sink, |node| formulas::up_to_three(edges, node, triangles[node]));

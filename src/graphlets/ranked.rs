@@ -4,11 +4,12 @@
 //! never has to walk through a hub.
 
 use std::ops::Range;
+use std::sync::{Mutex, MutexGuard};
 
 use crate::Result;
 use crate::graph::Adjacency;
 use crate::primitives::components::members;
-use crate::runtime::{Task, buffer};
+use crate::runtime::{Task, buffer, split_at_ends};
 
 pub struct Ranked {
     pub edges: Adjacency,
@@ -61,6 +62,18 @@ impl Ranked {
         &self.edges.neighbors[self.higher_arcs(node)]
     }
 
+    /// The arc from `source` to a neighbour.
+    pub fn arc(&self, source: usize, target: usize) -> usize {
+        let arcs = if target < source { self.lower_arcs(source) } else { self.higher_arcs(source) };
+        arcs.start + self.edges.neighbors[arcs].partition_point(|&neighbor| (neighbor as usize) < target)
+    }
+
+    /// Lends `values`, one for each arc, to every thread.
+    pub fn share_rows<'a, T>(&self, values: &'a mut [T]) -> Result<SharedRows<'a, T>> {
+        let rows = split_at_ends(values, self.edges.offsets[1..].iter().copied());
+        Ok(SharedRows(buffer::collect(rows.map(Mutex::new))?))
+    }
+
     /// Small ranges of anchors, heaviest first, so that threads finish together.
     pub fn anchor_blocks(&self) -> Vec<Range<usize>> {
         let mut blocks: Vec<_> = self.edges.blocks(1 << 10).collect();
@@ -75,6 +88,16 @@ impl Ranked {
 
     pub fn advance(&self, task: &Task, anchors: &Range<usize>) {
         task.advance(self.edges.offsets[anchors.end] - self.edges.offsets[anchors.start]);
+    }
+}
+
+/// A value for each arc. One lock serves a whole row, where atomic sums would cost as much for each arc.
+pub struct SharedRows<'a, T>(Vec<Mutex<&'a mut [T]>>);
+
+impl<'a, T> SharedRows<'a, T> {
+    #[inline(always)]
+    pub fn lock(&self, node: usize) -> MutexGuard<'_, &'a mut [T]> {
+        self.0[node].lock().unwrap()
     }
 }
 

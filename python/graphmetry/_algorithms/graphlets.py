@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._arguments import one_of
+from .._arguments import one_of, whole_number
 from .._convert import as_undirected
-from .._types import Array, GraphLike
+from .._types import Array, GraphLike, Integers
 
 NUM_ORBITS = {3: 4, 4: 15, 5: 73}
+_NUM_EDGE_ORBITS = 12
 
 
 def wants_floats(dtype: Any) -> bool:
@@ -32,6 +33,24 @@ def orbit_counts(g: GraphLike, size: int = 5, *, dtype: Any = "int64") -> Array:
     """
     graph, size = as_undirected(g, "orbit_counts"), one_of("graphlet size", size, NUM_ORBITS)
     return _core.orbit_counts(graph._core, size, wants_floats(dtype)).reshape(NUM_ORBITS[size], graph.num_nodes).T
+
+
+def edge_orbit_counts(g: GraphLike, size: int = 4) -> Integers:
+    """An `(m, 12)` array: how often each of `g.edges()` lies in each orbit of the induced subgraphs of 3 and 4 nodes.
+
+    The columns are numbered as by ORCA (Hočevar and Demšar 2016): 0 is the 3-node path and 1 the triangle. Weights
+    are ignored. The counts are exact, and always fit int64. `size` can only be 4.
+
+    >>> gm.edge_orbit_counts([(1, 2), (2, 3), (1, 3), (3, 4)], 4)[:, [0, 1, 6, 7, 8]]
+    array([[0, 1, 0, 1, 0],
+           [1, 1, 0, 0, 1],
+           [1, 1, 0, 0, 1],
+           [2, 0, 1, 0, 0]])
+    """
+    graph = as_undirected(g, "edge_orbit_counts")
+    if whole_number("size", size) != 4:
+        raise ValueError(f"edge orbits are counted for size 4 only, not {size}; columns 0 and 1 are those of size 3")
+    return _core.edge_orbit_counts(graph._core).reshape(graph.num_edges, _NUM_EDGE_ORBITS)
 
 
 def graphlet_counts(g: GraphLike, size: int, *, connected: bool = True) -> Array:

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._arguments import as_seed, one_of, whole_number
 from .._convert import as_undirected
 from .._graph.graph import Graph
-from .._types import GraphLike
+from .._runtime import ProgressBar
+from .._types import Floats, GraphLike
 from .centrality import clustering_from, connected_components, degree, triangles
-from .generators import erdos_renyi
+from .generators import erdos_renyi, rewire
+from .graphlets import NUM_ORBITS, graphlet_counts
 from .paths import check_sample
 
 # Random graphs are drawn until they hold about this many nodes and edges: large ones hardly differ from each other.
@@ -116,3 +119,30 @@ def summary(g: GraphLike, *, samples: int | None = None, seed: int | None = None
             "random": [float(random[name]) for name in _STATISTICS],
         }
     )
+
+
+def graphlet_significance(g: GraphLike, size: int, *, repeats: int = 20, seed: int | None = None) -> Floats:
+    """For each of the `graphlet_counts`, its z-score among `repeats` graphs from `rewire` (Milo et al. 2002).
+
+    That is the count less the mean of theirs, over their sample standard deviation. If they all have the same count,
+    the deviation is taken as `1 / sqrt(repeats)`, as though one had differed by 1. So every score is finite, and a
+    count that rewiring never changes scores 0.
+
+    >>> two_triangles = [(1, 2), (2, 3), (1, 3), (4, 5), (5, 6), (4, 6)]
+    >>> np.sign(gm.graphlet_significance(two_triangles, 3, repeats=100, seed=0))  # paths, triangles
+    array([-1.,  1.])
+    """
+    graph, size = as_undirected(g, "graphlet_significance"), one_of("graphlet size", size, NUM_ORBITS)
+    repeats, num_connected = whole_number("repeats", repeats, 2), len(_core.graphlet_names(size, True))
+    seeds = np.random.default_rng(as_seed(seed))
+
+    def count(counted: Graph) -> Floats:
+        # With the disconnected shapes the counts come as floats, which no hub overflows.
+        return graphlet_counts(counted, size, connected=False)[:num_connected]
+
+    observed, excesses = count(graph), []
+    with ProgressBar() as bar:
+        for done in range(repeats):
+            bar.show("rewired graphs", done, repeats)
+            excesses.append(observed - count(rewire(graph, seed=int(seeds.integers(2**63)))))
+    return np.asarray(np.mean(excesses, axis=0) / np.maximum(np.std(excesses, axis=0, ddof=1), repeats**-0.5))
