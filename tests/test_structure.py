@@ -6,6 +6,8 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.stats
+from click.testing import CliRunner
+from graphmetry._cli import main
 from helpers import grid, near, random_graph, star
 
 
@@ -195,3 +197,23 @@ def test_significance_is_finite_where_rewired_graphs_all_agree():
 def test_bad_options_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call([(1, 2)])
+
+
+def info_table(path, *flags):
+    output = CliRunner().invoke(main, ["info", str(path), *flags]).stdout
+    heading, *lines = output.split("\n\n")[1].splitlines()
+    rows = {line.rsplit(maxsplit=2)[0]: line.split()[-2:] for line in lines}
+    return heading, rows, output
+
+
+def test_info_summarises_the_undirected_view(save):
+    heading, rows, output = info_table(save("1 2\n2 1\n2 3\n3 1\n3 4\n", "arcs.txt"), "--directed")
+    assert "undirected view" in heading
+    assert (rows["transitivity"], rows["mean path length"][0]) == (["0.6", "0.6667"], "1.333")
+    assert "estimate" not in output
+
+
+def test_info_says_that_it_samples_a_large_graph(save):
+    _, rows, output = info_table(save("".join(f"{u} {v}\n" for u, v in grid(120).edges().tolist()), "grid.txt"))
+    assert float(rows["mean path length"][0]) == near(80, 0.02)
+    assert "The mean path length is an estimate" in output

@@ -1,17 +1,22 @@
 """`graphmetry info`."""
 
+from collections.abc import Collection
+
 import click
 import numpy as np
 
-from .. import Graph, connected_components, degree
-from .._arguments import show_some
+from .. import Graph, degree, summary
+from .._arguments import plural, show_some
 from .shared import Input, graph_input
+
+# Path lengths are sampled from as many nodes as can each search the whole graph within this many steps.
+_PATH_STEPS = 200_000_000
+_MIN_SAMPLES = 32
 
 
 def _describe(graph: Graph) -> dict[str, str]:
     facts = dict(graph._reading.facts)
-    weights, cleaning, degrees = graph.weights, graph._cleaning, degree(graph)
-    sizes = np.bincount(connected_components(graph), minlength=1)
+    weights, cleaning = graph.weights, graph._cleaning
     facts["unused columns"] = show_some(graph._reading.unused) or "none"
     facts["direction"] = "directed" if graph.directed else "undirected"
     facts["weights"] = "none" if weights is None or not len(weights) else f"{weights.min():g} to {weights.max():g}"
@@ -26,22 +31,42 @@ def _describe(graph: Graph) -> dict[str, str]:
     )
     facts["nodes"] = str(graph.num_nodes)
     facts["edges"] = str(graph.num_edges)
-    facts["isolated nodes"] = str(np.count_nonzero(degrees == 0))
-    facts["largest degree"] = str(degrees.max(initial=0))
-    facts["components"] = f"{np.count_nonzero(sizes)}, the largest of {sizes[0]} nodes"
+    facts["isolated nodes"] = str(np.count_nonzero(degree(graph) == 0))
     return facts
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def _summary_lines(graph: Graph, known: Collection[str]) -> list[str]:
+    """The summary as a table, without the `known` statistics."""
+    view = graph.unweighted().to_undirected()
+    samples = max(_PATH_STEPS // (view.num_nodes + view.num_edges + 1), _MIN_SAMPLES)
+    rows = [("", "undirected view" if graph.directed else "this graph", "random graph")]
+    rows += [
+        (row["statistic"], _number(row["value"]), _number(row["random"]))
+        for row in summary(view, samples=samples, seed=0).to_pylist()
+        if row["statistic"] not in known
+    ]
+    lines = [f"{name:<19} {value:>15} {random:>13}" for name, value, random in rows]
+    if samples < np.count_nonzero(degree(view)):
+        lines.append(f"The mean path length is an estimate, from the paths that start at {plural(samples, 'node')}.")
+    return lines
 
 
 @click.command()
 @graph_input
 def info(file: Input) -> None:
-    """Show how a file was understood, and the sizes of its graph.
+    """Show how a file was understood, and its graph beside a random one of that size.
 
     \b
     Example:
       graphmetry info edges.csv
     """
-    facts = {"file": str(file.path)} | _describe(file.read(quiet=True))
+    graph = file.read(quiet=True)
+    facts = {"file": str(file.path)} | _describe(graph)
     width = max(map(len, facts)) + 1
     for name, value in facts.items():
         click.echo(f"{name + ':':<{width}} {value if value.isprintable() else repr(value)}")
+    click.echo("\n".join(["", *_summary_lines(graph, facts)]))
