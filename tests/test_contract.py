@@ -179,3 +179,21 @@ def test_any_thread_count_gives_the_same_bits(name):
 def test_what_is_no_graph_is_a_type_error(name):
     with pytest.raises(TypeError, match="cannot make a graph"):
         call(name, 3.5, ids=[1, 2])
+
+
+@every_function
+def test_results_with_fields_name_them_on_one_short_line(name):
+    result = call(name, GRAPHS["weighted"])
+    if isinstance(result, tuple):
+        assert re.fullmatch(rf"\w+\({', '.join(f'{field}=.+' for field in result._fields)}\)", repr(result))
+        assert len(repr(result)) < 200
+
+
+def test_reprs_show_sizes_and_first_values():
+    classified = gm.relational_classification([(1, 2), (2, 3), (3, 4), (5, 6)], {1: "x", 4: "y"})
+    assert repr(classified) == (
+        "Classification(classes=['x', 'y'], probabilities=<6 x 2 float64>, "
+        "predicted=['x', 'x', 'y', 'y', ... 6 in all], reached=<4 of 6 true>, converged=True)"
+    )
+    pairs = gm.laplacian_eigenpairs(nx.path_graph(4), 2)
+    assert repr(pairs) == "Eigenpairs(values=[0, 0.5858], vectors=<4 x 2 float64>)"

@@ -12,6 +12,7 @@ from .._convert import as_undirected
 from .._graph.graph import Graph
 from .._graph.ids import id_array, is_missing, library_of
 from .._graph.per_node import column_at, column_names, distinct_positions, keyed_values, label_codes, value_array
+from .._results import describe_fields
 from .._types import Array, Floats, GraphLike, Integers
 
 _UNKNOWN = -1
@@ -29,6 +30,9 @@ class Classification(NamedTuple):
     # False where no evidence arrives; such a node gets the class frequencies.
     reached: Array
     converged: bool
+
+    def __repr__(self) -> str:
+        return describe_fields(self)
 
 
 # From each node's class number, or _UNKNOWN, to the probabilities, where evidence arrives, and whether they converged.

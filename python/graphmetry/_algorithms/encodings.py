@@ -8,6 +8,7 @@ import numpy as np
 from .. import _core
 from .._arguments import whole_number
 from .._batch import GraphBatch, as_undirected_batch
+from .._results import describe_fields
 from .._runtime import ProgressBar, thread_count
 from .._types import Array, Floats, GraphsLike, Integers
 from .spectral import fix_signs, laplacian, laplacian_eigenpairs
@@ -23,6 +24,9 @@ class LaplacianEncoding(NamedTuple):
     # A row of k for each graph, and which of those entries are real.
     values: Floats
     mask: Array
+
+    def __repr__(self) -> str:
+        return describe_fields(self)
 
 
 def _solve_stack(graphs: GraphBatch, size: int, count: int) -> tuple[Floats, Floats]:

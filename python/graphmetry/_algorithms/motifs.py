@@ -8,6 +8,7 @@ from .. import _core
 from .._arguments import one_of
 from .._convert import as_graph
 from .._graph.graph import Graph
+from .._results import describe_fields
 from .._sparse import sparse_rows
 from .._types import Array, Floats, GraphLike
 from .cuts import membership, ratio
@@ -22,6 +23,9 @@ class MotifCluster(NamedTuple):
     conductance: float
     # The conductance of every cut along the sweep.
     profile: Floats
+
+    def __repr__(self) -> str:
+        return describe_fields(self)
 
 
 def motif_adjacency(g: GraphLike, motif: str) -> Any:

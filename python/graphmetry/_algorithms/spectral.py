@@ -8,6 +8,7 @@ from .. import _core
 from .._arguments import as_seed, one_of, real_number, whole_number
 from .._convert import as_undirected
 from .._graph.graph import Graph
+from .._results import describe_fields
 from .._sparse import sparse_rows
 from .._types import Array, Floats, GraphLike, Integers
 from .community import number_by_size
@@ -20,6 +21,9 @@ KINDS = ("unnormalized", "symmetric", "random_walk")
 class Eigenpairs(NamedTuple):
     values: Floats
     vectors: Floats
+
+    def __repr__(self) -> str:
+        return describe_fields(self)
 
 
 def _inverse(values: Floats) -> Floats:

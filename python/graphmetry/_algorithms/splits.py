@@ -7,6 +7,7 @@ import numpy as np
 from .._arguments import as_seed, real_number
 from .._convert import as_undirected
 from .._graph.graph import Graph
+from .._results import describe_fields
 from .._types import Array, GraphLike, Integers
 
 
@@ -16,6 +17,9 @@ class EdgeSplit(NamedTuple):
     # The ids of the held-out edges, and of as many pairs that were never edges.
     positives: Array
     negatives: Array
+
+    def __repr__(self) -> str:
+        return describe_fields(self)
 
 
 def sample_non_edges(graph: Graph, count: int, random: np.random.Generator) -> Integers:
