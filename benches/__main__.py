@@ -4,12 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
-from . import centrality, classification, clustering, embedding, graphlets, kernels, links, reading
+from . import centrality, classification, clustering, embedding, graphlets, kernels, links, reading, structure
 from .harness import Settings, report
 
 JOBS = {
     job.name: job
-    for family in (graphlets, centrality, reading, kernels, embedding, clustering, links, classification)
+    for family in (graphlets, centrality, reading, kernels, embedding, clustering, links, classification, structure)
     for job in family.JOBS
 }
 
