@@ -71,3 +71,12 @@ def test_the_command(save, method):
     parts = [line[-1] for line in result.stdout.splitlines()[1:]]
     assert parts in (list("000111"), list("111000"))
     assert "modularity: 0.3571\nconductance: mean 0.1429" in result.stderr
+
+
+def test_levels_too_large_to_keep_still_find_planted_groups():
+    size, random = 300_000, np.random.default_rng(0)
+    members = np.tile(np.arange(size), 11)
+    others = random.integers(size // 50, size=len(members)) * 50 + members % 50
+    others[: 2 * size] = random.integers(size, size=2 * size)
+    graph = gm.Graph.from_edges(members, others)
+    assert gm.modularity(graph, gm.leiden(graph, seed=0)) > gm.modularity(graph, graph.nodes % 50) - 0.002

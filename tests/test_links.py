@@ -201,3 +201,15 @@ def test_the_command(save):
     ).stdout
     assert [line.split(",")[0] for line in compared.splitlines()] == ["method", *['"katz"', '"jaccard"'] * 2]
     assert gm.link_scores(edges, pa.table({"a": ["u"], "b": ["v"]}), "common_neighbors") == [2]
+
+
+@pytest.mark.parametrize("method", LOCAL_SCORES[:6])
+def test_skipping_busy_neighbours_loses_no_best_link(method):
+    ends = (900 * np.random.default_rng(3).random((9000, 2)) ** 3).astype(int)
+    graph = gm.as_graph(ends)
+    scores = dense_scores(graph, method).round(10)
+    scores[(graph.adjacency().toarray() + np.eye(graph.num_nodes)) > 0] = -1
+    for k in (1, 2, 5):
+        best, targets = gm.predict_links(graph, method, k=k), np.argsort(-scores, kind="stable")[:, :k]
+        assert best["target"].to_pylist() == graph.nodes[targets.ravel()].tolist()
+        np.testing.assert_allclose(best["score"], np.take_along_axis(scores, targets, 1).ravel(), atol=1e-9)

@@ -17,6 +17,8 @@ use crate::runtime::random::SplitMix;
 use crate::runtime::{Task, buffer};
 
 const MAX_LEVELS: usize = 64;
+/// A level of up to this many arcs is always kept for the way back. Larger ones must have shrunk to a third.
+const KEPT_ARCS: usize = 1 << 22;
 /// Leiden starts again from its own result while that changes, on graphs so small that this costs little.
 const MAX_REPEATS: usize = 4;
 const REPEATED_ARCS: usize = 100_000;
@@ -76,6 +78,13 @@ fn compact(labels: &mut [u32]) -> Result<usize> {
     Ok(count as usize)
 }
 
+/// The level made of another's groups, with the community that each of its nodes starts in.
+struct Merged {
+    arcs: Adjacency,
+    volumes: Vec<f64>,
+    labels: Vec<u32>,
+}
+
 impl Level<'_> {
     fn solve(
         &self,
@@ -83,42 +92,68 @@ impl Level<'_> {
         mut labels: Vec<u32>,
         leiden: bool,
         random: &mut SplitMix,
-        depth: usize,
+        mut depth: usize,
     ) -> Result<Vec<u32>> {
-        self.move_nodes(task, &mut labels, random)?;
-        if compact(&mut labels)? == labels.len() || depth == MAX_LEVELS {
-            return Ok(labels);
+        let Some(mut groups) = self.find_groups(task, &mut labels, leiden, random, depth)? else { return Ok(labels) };
+        let before = buffer::copy(&labels)?;
+        let adopt = |labels: &mut [u32], groups: &[u32], coarse: &[u32]| {
+            labels.iter_mut().zip(groups).for_each(|(label, &group)| *label = coarse[group as usize]);
+        };
+        loop {
+            depth += 1;
+            let Merged { arcs, volumes, labels: mut coarse } = self.merge(task, &groups, &labels)?;
+            let level = Level { arcs: &arcs, volumes: &volumes, ..*self };
+            if arcs.num_arcs() <= (self.arcs.num_arcs() / 3).max(KEPT_ARCS) {
+                adopt(&mut labels, &groups, &level.solve(task, coarse, leiden, random, depth)?);
+                break;
+            }
+            // A level that has hardly shrunk is freed before the next is made, from this one.
+            let coarser = level.find_groups(task, &mut coarse, leiden, random, depth)?;
+            adopt(&mut labels, &groups, &coarse);
+            let Some(coarser) = coarser else { break };
+            groups.iter_mut().for_each(|group| *group = coarser[*group as usize]);
         }
-        let mut groups = if leiden { self.refine(task, &labels, random.bits())? } else { buffer::copy(&labels)? };
-        if 10 * compact(&mut groups)? > 9 * labels.len() {
-            groups.copy_from_slice(&labels); // so fine a level would gain nothing for its time
-        }
-        let members = members(&groups)?;
-        let of_first_member = |group: usize| labels[members.row(group)[0] as usize];
-        let start = buffer::collect((0..members.num_nodes()).map(of_first_member))?;
-        let volumes =
-            members.per_node(task, |group| members.row(group).iter().map(|&node| self.volumes[node as usize]).sum())?;
-        let arcs = self.merge(task, &groups, &members)?;
-        let coarse = Level { arcs: &arcs, volumes: &volumes, ..*self }.solve(
-            task,
-            buffer::copy(&start)?,
-            leiden,
-            random,
-            depth + 1,
-        )?;
-        if coarse != start {
-            labels.iter_mut().zip(groups).for_each(|(label, group)| *label = coarse[group as usize]);
+        compact(&mut labels)?;
+        if labels != before {
             self.move_nodes(task, &mut labels, random)?;
         }
         Ok(labels)
     }
 
-    /// The arcs between groups.
-    fn merge(&self, task: &Task, groups: &[u32], members: &Adjacency) -> Result<Adjacency> {
+    /// Moves the nodes, and returns the groups to merge next, if there are any.
+    fn find_groups(
+        &self,
+        task: &Task,
+        labels: &mut [u32],
+        leiden: bool,
+        random: &mut SplitMix,
+        depth: usize,
+    ) -> Result<Option<Vec<u32>>> {
+        self.move_nodes(task, labels, random)?;
+        if compact(labels)? == labels.len() || depth == MAX_LEVELS {
+            return Ok(None);
+        }
+        let mut groups = if leiden { self.refine(task, labels, random.bits())? } else { buffer::copy(labels)? };
+        if 10 * compact(&mut groups)? > 9 * labels.len() {
+            groups.copy_from_slice(labels); // so fine a level would gain nothing for its time
+        }
+        Ok(Some(groups))
+    }
+
+    fn merge(&self, task: &Task, groups: &[u32], labels: &[u32]) -> Result<Merged> {
+        let members = members(groups)?;
+        let labels = buffer::collect((0..members.num_nodes()).map(|group| labels[members.row(group)[0] as usize]))?;
+        let volumes =
+            members.per_node(task, |group| members.row(group).iter().map(|&node| self.volumes[node as usize]).sum())?;
+        Ok(Merged { arcs: self.arcs_between(task, groups, &members)?, volumes, labels })
+    }
+
+    fn arcs_between(&self, task: &Task, groups: &[u32], members: &Adjacency) -> Result<Adjacency> {
         let block = ((1 << 15) * groups.len() / (self.arcs.num_arcs() + groups.len())).max(1);
         build_rows(
             &task.silent(),
             members.blocks(block),
+ self.arcs.num_arcs().min(members.num_nodes().saturating_pow(2)),
             || Accumulator::new(members.num_nodes()),
             |links, group, writer| {
                 for place in members.arcs(group) {

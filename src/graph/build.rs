@@ -13,6 +13,8 @@ use crate::{Error, Result};
 
 const BUCKET_ROWS: usize = 1 << 15;
 const MAX_BUCKETS: usize = 2048;
+/// From this many rows on, the memory of their pieces is worth a call to the system.
+const RELEASED_ROWS: usize = 1 << 23;
 
 /// How the weights of a repeated pair combine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -104,6 +106,9 @@ fn sort_rows<P: Payload>(task: &Task, rows: EdgeRows, options: BuildOptions) -> 
     let (num_nodes, num_rows, weighted) = (rows.num_nodes, rows.num_rows(), rows.weighted);
     let bucket_nodes = (num_nodes / (num_rows / BUCKET_ROWS).clamp(1, MAX_BUCKETS) + 1).next_power_of_two();
     let (mut arcs, bucket_ends) = deal::<P>(task, rows, bucket_nodes, options.directed)?;
+    if num_rows > RELEASED_ROWS {
+        buffer::release_freed();
+    }
 
     let mut degrees = buffer::zeroed::<usize>(num_nodes)?;
     let buckets = ranges(num_nodes, bucket_nodes)

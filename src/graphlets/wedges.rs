@@ -3,17 +3,23 @@
 //! A square is anchored at its top node, and is a pair of wedges from there to the same far end, all
 //! below it (Chiba and Nishizeki 1985).
 
+use fearless_simd::dispatch;
+
 use super::ranked::{Ranked, Touched};
 use crate::Result;
-use crate::graph::mirror_values;
+use crate::graph::{Adjacency, mirror_values};
 use crate::runtime::simd::prefetch;
 use crate::runtime::{Task, buffer};
 
 /// Set in a far end's count of wedges if it is also a neighbour of the anchor.
 const ADJACENT: u32 = 1 << 31;
+/// How many rows ahead the loading starts, and how many far ends are counted at a time.
+const AHEAD: usize = 8;
+const GATHERED: usize = 1 << 11;
 
 struct Scratch {
     wedges: Vec<u32>,
+    gathered: Vec<u32>,
     far_ends: Touched,
     squares: Vec<i64>,
 }
@@ -31,13 +37,15 @@ pub fn triangles_and_squares(task: &Task, ranked: &Ranked) -> Result<(Vec<u32>, 
     let make_scratch = || {
         Ok(Scratch {
             wedges: buffer::zeroed(num_nodes)?,
+            gathered: Vec::new(),
             far_ends: Touched::new(num_nodes)?,
             squares: buffer::zeroed(num_nodes)?,
         })
     };
     let scratch = task.for_each_with(blocks, make_scratch, |scratch, (tops, triangles)| {
         for top in tops.clone() {
-            count_from(ranked, top, scratch, &mut triangles[edges.offsets[top] - edges.offsets[tops.start]..]);
+            let triangles = &mut triangles[edges.offsets[top] - edges.offsets[tops.start]..];
+            dispatch!(task.simd, _ => count_from(ranked, top, scratch, triangles));
         }
         ranked.advance(task, &tops);
         Ok(())
@@ -49,27 +57,52 @@ pub fn triangles_and_squares(task: &Task, ranked: &Ranked) -> Result<(Vec<u32>, 
     Ok((triangles, squares))
 }
 
+#[inline(always)]
+fn prefetch_row(edges: &Adjacency, node: u32) {
+    let arcs = edges.arcs(node as usize);
+    (0..4).for_each(|line| prefetch(&edges.neighbors, (arcs.start + 16 * line).min(arcs.end)));
+}
+
+#[inline(always)]
+fn look_ahead(edges: &Adjacency, middles: &[u32], place: usize) {
+    if let Some(&soon) = middles.get(place + AHEAD) {
+        prefetch(&edges.offsets, middles[(place + 2 * AHEAD).min(middles.len() - 1)] as usize);
+        prefetch_row(edges, soon);
+    }
+}
+
 /// `triangles` starts at the arcs of `top`, and gets those to lower nodes.
+#[inline(always)]
 fn count_from(ranked: &Ranked, top: usize, scratch: &mut Scratch, triangles: &mut [u32]) {
     let (edges, middles) = (&ranked.edges, ranked.lower(top));
     let (wedges, squares) = (&mut scratch.wedges[..], &mut scratch.squares[..]);
     if middles.is_empty() {
         return;
     }
-    for &middle in middles.iter().take(64) {
-        prefetch(&edges.neighbors, edges.offsets[middle as usize]);
+    for &middle in middles.iter().take(AHEAD) {
+        prefetch_row(edges, middle);
     }
-    for (&middle, below_top) in middles.iter().zip(&mut *triangles) {
+    // Far ends are gathered before they are counted, so that the cache misses of many short rows overlap.
+    for (place, (&middle, below_top)) in middles.iter().zip(&mut *triangles).enumerate() {
+        look_ahead(edges, middles, place);
         let row = edges.row(middle as usize);
         // The slot holds this length until the second walk needs it.
-        *below_top = row.partition_point(|&far| (far as usize) < top) as u32;
-        scratch.far_ends.extend(&row[..*below_top as usize], |_, far| {
-            wedges[far] += 1;
-            wedges[far] == 1
-        });
+        *below_top = row.iter().map(|&far| u32::from(far < top as u32)).sum();
+        scratch.gathered.extend_from_slice(&row[..*below_top as usize]);
+        if scratch.gathered.len() >= GATHERED || place + 1 == middles.len() {
+            let gathered = &scratch.gathered[..];
+            scratch.far_ends.extend(gathered, |index, far| {
+                prefetch(wedges, gathered[(index + 4 * AHEAD).min(gathered.len() - 1)] as usize);
+                wedges[far] += 1;
+                wedges[far] == 1
+            });
+            scratch.gathered.clear();
+        }
     }
     edges.row(top).iter().for_each(|&neighbor| wedges[neighbor as usize] |= ADJACENT);
-    for (&middle, slot) in middles.iter().zip(triangles) {
+    for (place, (&middle, slot)) in middles.iter().zip(triangles).enumerate() {
+        look_ahead(edges, middles, place);
+        prefetch(squares, middles[(place + AHEAD).min(middles.len() - 1)] as usize);
         let (mut sum, mut closed) = (0, 0);
         for &far in edges.row(middle as usize) {
             let count = wedges[far as usize];

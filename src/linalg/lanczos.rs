@@ -2,7 +2,7 @@
 //!
 //! It takes about 1 / sqrt(relative gap) products where power iteration takes 1 / gap, and bipartite
 //! graphs do not trouble it. Only the first basis vectors are stored; the rest are made a second time
-//! when the eigenvector is put together, so memory stays O(n).
+//! when the eigenvector is put together, so memory stays linear in the graph.
 
 use super::product::{neighbor_sum, sweep};
 use super::tridiagonal;
@@ -14,8 +14,10 @@ use crate::{Error, Result};
 const TARGET: f64 = 1e-12;
 const ACCEPTED: f64 = 1e-11;
 const RESTARTS: usize = 8;
-/// The basis vectors to store: as many as fit in 32 MB, and at least 16.
-const STORED_ENTRIES: usize = 4 << 20;
+/// The basis vectors to store: 16, and as many more as fit in 32 MB or in 20 bytes an edge.
+fn most_stored(edges: &Adjacency) -> usize {
+    16 + (4 << 20).max(edges.num_arcs() * 5 / 4) / edges.num_nodes()
+}
 
 struct Recurrence<'a> {
     task: &'a Task<'a>,
@@ -91,7 +93,7 @@ fn improve(mut recurrence: Recurrence, first_step: (f64, f64)) -> Result<Vec<f64
     let (mut diagonal, mut off_diagonal) = (vec![first_step.0], vec![first_step.1]);
     let (mut value, mut next_check) = (0.0, 8);
     let coefficients = loop {
-        if stored.len() < (STORED_ENTRIES / num_nodes).max(16) {
+        if stored.len() < most_stored(edges) {
             stored.push(buffer::copy(&recurrence.current)?);
         }
         let (entry, coupling) = recurrence.step(off_diagonal[diagonal.len() - 1])?;

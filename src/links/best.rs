@@ -44,6 +44,14 @@ impl Best {
         self.kept.truncate(self.k);
     }
 
+    /// Forgets the targets, whose scores were only lower bounds, and keeps the floor that they prove.
+    pub fn keep_only_floor(&mut self) {
+        if self.kept.len() >= self.k.max(1) {
+            self.prune();
+        }
+        self.kept.clear();
+    }
+
     /// How many more targets would be kept, whatever their scores.
     pub fn room(&self) -> usize {
         self.k.saturating_sub(self.kept.len())
@@ -66,7 +74,7 @@ pub fn best_of_rows(task: &Task, edges: &Adjacency, sources: &[u32], scores: &[f
     let num_nodes = edges.num_nodes();
     build_rows(
         task,
-        ranges(sources.len(), 8),
+        ranges(sources.len(), 8), sources.len() * k.min(num_nodes),
         || Best::new(k.min(num_nodes)),
         |best, row, writer| {
             let (source, scores) = (sources[row], &scores[row * num_nodes..][..num_nodes]);

@@ -63,7 +63,22 @@ impl<'a> Scorer<'a> {
 
     #[inline(always)]
     pub fn score(&self, source: usize, target: usize, sum: f64) -> f64 {
-        let degrees = || (f64::from(self.degrees[source]), f64::from(self.degrees[target]));
+        self.formula(|| (f64::from(self.degrees[source]), f64::from(self.degrees[target])), sum)
+    }
+
+    /// The most that `target`, or without one any node, can score with a sum of up to `sum`.
+    #[inline(always)]
+    pub fn ceiling(&self, source: usize, target: Option<u32>, sum: f64) -> f64 {
+        if !self.method.is_normalized() {
+            return sum;
+        }
+        let own = f64::from(self.degrees[source]);
+        let other = target.map_or(sum.min(own), |target| f64::from(self.degrees[target as usize]));
+        self.formula(|| (own, other), sum.min(own).min(other))
+    }
+
+    #[inline(always)]
+    fn formula(&self, degrees: impl Fn() -> (f64, f64), sum: f64) -> f64 {
         match self.method {
             LocalScore::PreferentialAttachment => degrees().0 * degrees().1,
             LocalScore::ExpectedEdges => degrees().0 * degrees().1 / self.edges.num_arcs().max(1) as f64,
@@ -94,12 +109,13 @@ pub fn similarity_matrix(task: &Task, edges: &Adjacency, method: LocalScore) -> 
             |&middle: &u32| if method.uses_common_neighbors() { edges.degree(middle as usize) } else { linked.len() };
         edges.row(node).iter().map(reach).sum::<usize>().min(linked.len())
     })?;
-    buffer::require::<[f64; 3]>(most_entries.iter().sum())
+    let most_entries = most_entries.iter().sum();
+    buffer::require::<[u32; 3]>(most_entries)
         .map_err(|error| error.or_instead("use link_scores or predict_links"))?;
     task.stage("link scores", num_nodes);
     build_rows(
         task,
-        edges.blocks(1 << 9),
+        edges.blocks(1 << 9), most_entries,
         || Accumulator::new(num_nodes),
         |sums, source, writer| {
             if method.uses_common_neighbors() {

@@ -3,6 +3,9 @@
 //! Most wedges pass through a few hubs, so a source never walks through its largest neighbour. Sources
 //! that share that hub are served together: its neighbours are marked once, and of those that no other
 //! wedge reaches, only the first k in the hub's own order of merit can be among the best.
+//!
+//! Other busy neighbours are left for last, as search engines leave common words (Turtle and Flood 1995).
+//! Those that together cannot lift an unseen node among the best are only searched for the few candidates.
 
 use super::best::Best;
 use super::local::{LocalScore, Scorer};
@@ -12,6 +15,11 @@ use crate::primitives::accumulator::Accumulator;
 use crate::primitives::row_builder::build_rows;
 use crate::runtime::{Task, buffer, ranges};
 
+/// A neighbour is busy if walking its row takes longer than searching it for a few times k candidates.
+const BUSY_DEGREE_PER_TARGET: usize = 32;
+/// Skipping all that may be skipped would leave too many candidates, so shares count this many times over.
+const CAUTION: f64 = 1.5;
+
 struct Searcher {
     sums: Accumulator,
     best: Best,
@@ -20,6 +28,9 @@ struct Searcher {
     hub: u32,
     is_by_hub: Vec<bool>,
     by_hub: Vec<u32>,
+    /// The source's busy neighbours but the hub, by ascending degree.
+    busy: Vec<u32>,
+    candidates: Vec<(u32, f64)>,
 }
 
 impl Searcher {
@@ -34,10 +45,82 @@ impl Searcher {
         }
     }
 
-    fn offer_two_hops(&mut self, scorer: &Scorer, source: usize, hub: u32, k: usize) {
+    /// Spreads the shares of the source's neighbours but the hub, and leaves in `busy` those that it skipped.
+    fn spread_or_skip(&mut self, scorer: &Scorer, source: usize, k: usize) -> Result<()> {
+        let Self { sums, best, is_barred, hub, is_by_hub, busy, .. } = self;
+        let degree = |node: u32| scorer.edges.degree(node as usize);
+        let (mut quiet_wedges, mut busy_wedges) = (0, 0);
+        busy.clear();
+        for &middle in scorer.edges.row(source).iter().filter(|&middle| middle != hub) {
+            if degree(middle) > BUSY_DEGREE_PER_TARGET * k {
+                buffer::push(busy, middle)?;
+                busy_wedges += degree(middle);
+            } else {
+                scorer.spread([middle].into_iter(), sums);
+                quiet_wedges += degree(middle);
+            }
+        }
+        let mut walked = busy.len();
+        if busy_wedges > quiet_wedges {
+            let mut unseen = scorer.shares[*hub as usize];
+            for (target, sum) in sums.entries().filter(|&(target, _)| !is_barred[target as usize]) {
+                let sum = sum + unseen * f64::from(is_by_hub[target as usize]);
+                best.offer(target, scorer.score(source, target as usize, sum));
+            }
+            best.keep_only_floor();
+            busy.sort_unstable_by_key(|&middle| (degree(middle), middle));
+            let can_be_skipped = |middle: &&u32| {
+                unseen += CAUTION * scorer.shares[**middle as usize];
+                scorer.ceiling(source, None, unseen) < best.floor
+            };
+            walked -= busy.iter().rev().take_while(can_be_skipped).count();
+        }
+        scorer.spread(busy.drain(..walked), sums);
+        Ok(())
+    }
+
+    /// Completes the sums of the targets that can still reach the floor, from the rows that were skipped.
+    fn offer_candidates(&mut self, scorer: &Scorer, source: usize) -> Result<()> {
+        let Self { sums, best, is_barred, hub, is_by_hub, busy, candidates, .. } = self;
+        let mut to_come: f64 = busy.iter().map(|&middle| scorer.shares[middle as usize]).sum();
+        let (floor, hub_share) = (best.floor, scorer.shares[*hub as usize]);
+        let can_reach = |target: u32, sum: f64| scorer.ceiling(source, Some(target), sum) >= floor;
+        for (target, sum) in sums.drain() {
+            let sum = sum + hub_share * f64::from(is_by_hub[target as usize]);
+            if can_reach(target, sum + to_come) && !is_barred[target as usize] {
+                buffer::push(candidates, (target, sum))?;
+            }
+        }
+        candidates.sort_unstable_by_key(|&(target, _)| target);
+        for &middle in &*busy {
+            let (row, share) = (scorer.edges.row(middle as usize), scorer.shares[middle as usize]);
+            if candidates.len() < row.len() {
+                for (target, sum) in &mut *candidates {
+                    *sum += share * f64::from(row.binary_search(target).is_ok());
+                }
+            } else {
+                for target in row {
+                    if let Ok(place) = candidates.binary_search_by_key(target, |candidate| candidate.0) {
+                        candidates[place].1 += share;
+                    }
+                }
+            }
+            to_come -= share;
+            if candidates.len() < 8 * row.len() {
+                candidates.retain(|&(target, sum)| can_reach(target, sum + to_come.max(0.0)));
+            }
+        }
+        candidates.drain(..).for_each(|(target, sum)| best.offer(target, scorer.score(source, target as usize, sum)));
+        Ok(())
+    }
+
+    fn offer_two_hops(&mut self, scorer: &Scorer, source: usize, hub: u32, k: usize) -> Result<()> {
         self.adopt_hub(scorer, hub);
+        self.spread_or_skip(scorer, source, k)?;
+        if !self.busy.is_empty() {
+            return self.offer_candidates(scorer, source);
+        }
         let (Self { sums, best, is_barred, is_by_hub, by_hub, .. }, share) = (self, scorer.shares[hub as usize]);
-        scorer.spread(scorer.edges.row(source).iter().copied().filter(|&middle| middle != hub), sums);
         for &target in by_hub.iter().filter(|&&target| !is_barred[target as usize] && !sums.has(target)).take(k) {
             best.offer(target, scorer.score(source, target as usize, share));
         }
@@ -47,6 +130,7 @@ impl Searcher {
                 best.offer(target, score);
             }
         }
+        Ok(())
     }
 }
 
@@ -75,14 +159,15 @@ pub fn best_links(task: &Task, edges: &Adjacency, method: LocalScore, sources: &
             hub: NO_NODE,
             is_by_hub,
             by_hub,
+ busy: Vec::new(), candidates: Vec::new(),
         })
     };
-    let found = build_rows(task, ranges(sources.len(), 64), make_searcher, |searcher, place, writer| {
+    let found = build_rows(task, ranges(sources.len(), 64), sources.len() * k, make_searcher, |searcher, place, writer| {
         let (hub, source) = (order[place].0, sources[order[place].1 as usize]);
         let barred = || edges.row(source as usize).iter().copied().chain([source]);
         barred().for_each(|node| searcher.is_barred[node as usize] = true);
         if hub != NO_NODE && method.uses_common_neighbors() {
-            searcher.offer_two_hops(&scorer, source as usize, hub, k);
+            searcher.offer_two_hops(&scorer, source as usize, hub, k)?;
         } else if hub != NO_NODE {
             for &target in by_degree.iter().filter(|&&target| !searcher.is_barred[target as usize]).take(k) {
                 searcher.best.offer(target, scorer.score(source as usize, target as usize, 0.0));

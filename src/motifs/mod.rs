@@ -113,7 +113,7 @@ pub fn motif_adjacency(task: &Task, graph: &Graph, motif: Motif) -> Result<Adjac
             counts,
         })
     };
-    build_rows(task, all.blocks(1 << 10), make_counter, |counter, node, writer| {
+    build_rows(task, all.blocks(1 << 10), all.num_arcs(), make_counter, |counter, node, writer| {
         relations.row(node).for_each(|(neighbor, relation)| counter.marks[neighbor as usize] = relation);
         counter.count(task, node, &walks)?;
         all.row(node).iter().for_each(|&neighbor| counter.marks[neighbor as usize] = 0);

@@ -56,6 +56,12 @@ impl Accumulator {
         self.sums[key as usize] > 0.0
     }
 
+    /// The sums so far, in the order of their keys' first use.
+    #[inline(always)]
+    pub fn entries(&self) -> impl Iterator<Item = (u32, f64)> {
+        self.keys[..self.len].iter().map(|&key| (key, self.sums[key as usize]))
+    }
+
     pub fn sort(&mut self) {
         self.keys[..self.len].sort_unstable();
     }

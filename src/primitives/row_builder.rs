@@ -1,10 +1,14 @@
 //! Builds a sparse matrix whose rows' lengths are not known beforehand, on every thread.
+//!
+//! Each block of rows joins the matrix as soon as those before it have, so the entries are never held twice.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use crate::Result;
 use crate::graph::Adjacency;
-use crate::runtime::{Task, buffer, split_at_ends};
+use crate::runtime::{Task, buffer};
 
 /// Consecutive rows.
 #[derive(Default)]
@@ -21,41 +25,64 @@ impl RowWriter {
             buffer::push(&mut self.columns, column).and_then(|()| buffer::push(&mut self.values, value))
         })
     }
+
+    /// Moves the rows of `later` to the end.
+    fn append(&mut self, later: &mut Self) -> Result<()> {
+        buffer::reserve(&mut self.ends, later.ends.len())?;
+        buffer::reserve(&mut self.columns, later.columns.len())?;
+        buffer::reserve(&mut self.values, later.values.len())?;
+        self.ends.extend(later.ends.drain(..).map(|end| self.columns.len() + end));
+        self.columns.append(&mut later.columns);
+        self.values.append(&mut later.values);
+        Ok(())
+    }
 }
 
-/// `write(scratch, row, writer)` writes the entries of one row. `blocks` cover the rows in order.
+struct Assembly {
+    rows: RowWriter,
+    next_block: usize,
+    waiting: BTreeMap<usize, RowWriter>,
+    spare: Vec<RowWriter>,
+}
+
+impl Assembly {
+    /// Takes a finished block, and returns an empty writer.
+    fn accept(&mut self, block: usize, writer: RowWriter) -> Result<RowWriter> {
+        self.waiting.insert(block, writer);
+        while let Some(mut writer) = self.waiting.remove(&self.next_block) {
+            self.rows.append(&mut writer)?;
+            self.spare.push(writer);
+            self.next_block += 1;
+        }
+        Ok(self.spare.pop().unwrap_or_default())
+    }
+}
+
+/// `write(scratch, row, writer)` writes the entries of one row. `blocks` cover the rows in order. Room for
+/// `expected_entries` is set aside at the start, and costs nothing where it stays unused.
 pub fn build_rows<S: Send>(
     task: &Task,
-    blocks: impl Iterator<Item = Range<usize>>,
+    blocks: impl Iterator<Item = Range<usize>> + Send,
+    expected_entries: usize,
     make_scratch: impl Fn() -> Result<S> + Sync,
     write: impl Fn(&mut S, usize, &mut RowWriter) -> Result<()> + Sync,
 ) -> Result<Adjacency> {
-    let mut blocks: Vec<_> = blocks.map(|rows| (rows, RowWriter::default())).collect();
-    task.for_each_with(blocks.iter_mut(), make_scratch, |scratch, (rows, writer)| {
+    let (columns, values) = (buffer::with_capacity(expected_entries)?, buffer::with_capacity(expected_entries)?);
+    let rows = RowWriter { ends: vec![0], columns, values };
+    let assembly = Mutex::new(Assembly { rows, next_block: 0, waiting: BTreeMap::new(), spare: Vec::new() });
+    let make_worker = || Ok((make_scratch()?, RowWriter::default()));
+    task.for_each_with(blocks.enumerate(), make_worker, |(scratch, writer), (block, rows)| {
         for row in rows.clone() {
             task.check()?;
             write(scratch, row, writer)?;
             buffer::push(&mut writer.ends, writer.columns.len())?;
         }
+        *writer = assembly.lock().unwrap().accept(block, std::mem::take(writer))?;
         task.advance(rows.len());
         Ok(())
     })?;
-    let mut offsets = buffer::with_capacity(blocks.last().map_or(0, |(rows, _)| rows.end) + 1)?;
-    let mut block_ends = Vec::new();
-    offsets.push(0);
-    for (_, writer) in &blocks {
-        let start = offsets[offsets.len() - 1];
-        offsets.extend(writer.ends.iter().map(|end| start + end));
-        block_ends.push(start + writer.columns.len());
-    }
-    let len = offsets[offsets.len() - 1];
-    let (mut neighbors, mut weights) = (buffer::zeroed(len)?, buffer::zeroed(len)?);
-    let shares = split_at_ends(&mut neighbors, block_ends.iter().copied())
-        .zip(split_at_ends(&mut weights, block_ends.iter().copied()));
-    task.for_each(blocks.into_iter().zip(shares), |((_, writer), (columns, values))| {
-        columns.copy_from_slice(&writer.columns);
-        values.copy_from_slice(&writer.values);
-        Ok(())
-    })?;
-    Ok(Adjacency { offsets, neighbors, weights: Some(weights) })
+    let RowWriter { ends, mut columns, mut values } = assembly.into_inner().unwrap().rows;
+    columns.shrink_to_fit();
+    values.shrink_to_fit();
+    Ok(Adjacency { offsets: ends, neighbors: columns, weights: Some(values) })
 }

@@ -97,6 +97,16 @@ pub fn grow<T: Zeroable + Clone>(values: &mut Vec<T>, len: usize) -> Result<()> 
     if values.len() < len { lengthen(values, len) } else { Ok(()) }
 }
 
+/// Gives the system back what many small buffers held. The GNU allocator would keep it, unused by large ones.
+#[allow(unsafe_code)]
+pub fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Huge pages make first touches and random access much cheaper; NumPy asks for them in the same way.
 #[allow(unsafe_code, clippy::ptr_arg)]
 fn prefer_huge_pages<T>(values: &Vec<T>) {
