@@ -153,7 +153,7 @@ impl Level<'_> {
         build_rows(
             &task.silent(),
             members.blocks(block),
- self.arcs.num_arcs().min(members.num_nodes().saturating_pow(2)),
+            self.arcs.num_arcs().min(members.num_nodes().saturating_pow(2)),
             || Accumulator::new(members.num_nodes()),
             |links, group, writer| {
                 for place in members.arcs(group) {

@@ -9,7 +9,7 @@ use super::catalog::{self, NUM_EDGE_ORBITS};
 use super::cliques::{TriangleSink, for_each_lowest};
 use super::formulas::{Counts, node_basics};
 use super::neighborhood::{Neighborhood, Width};
-use super::ranked::{Ranked, SharedRows, Touched};
+use super::ranked::{Ranked, SharedRows};
 use super::{check_edge_count, wedges};
 use crate::Result;
 use crate::graph::Graph;
@@ -81,41 +81,6 @@ impl TriangleSink for EdgeCredits<'_, '_> {
     }
 }
 
-/// The squares on each edge, split between its two arcs. A square is two wedges from its top node to one far end.
-fn arc_squares(task: &Task, ranked: &Ranked) -> Result<Vec<u32>> {
-    let (edges, num_nodes) = (&ranked.edges, ranked.num_nodes());
-    ranked.stage(task, "orbits: squares on edges");
-    let mut squares = buffer::zeroed::<u32>(edges.num_arcs())?;
-    let rows = ranked.share_rows(&mut squares)?;
-    let make_scratch = || Ok((buffer::zeroed::<u32>(num_nodes)?, Touched::new(num_nodes)?));
-    task.for_each_with(ranked.anchor_blocks().into_iter(), make_scratch, |(wedges, far_ends), tops| {
-        for top in tops.clone().filter(|&top| ranked.lower(top).len() > 1) {
-            let middles = || ranked.lower(top).iter().map(|&middle| middle as usize);
-            let onward = |middle: usize| &edges.row(middle)[..edges.count_below(middle, top)];
-            for middle in middles() {
-                far_ends.extend(onward(middle), |_, far| {
-                    wedges[far] += 1;
-                    wedges[far] == 1
-                });
-            }
-            for middle in middles() {
-                let (ends, mut row, mut through_middle) = (onward(middle), rows.lock(middle), 0);
-                for (on_arc, &far) in row.iter_mut().zip(ends) {
-                    *on_arc += wedges[far as usize] - 1;
-                    through_middle += wedges[far as usize] - 1;
-                }
-                // The middle's arcs to the far ends are followed by its arc to the top.
-                row[ends.len()] += through_middle;
-            }
-            far_ends.drain().for_each(|far| wedges[far] = 0);
-        }
-        ranked.advance(task, &tops);
-        Ok(())
-    })?;
-    drop(rows);
-    Ok(squares)
-}
-
 /// The induced counts of each edge of an undirected graph in turn, numbered as by ORCA (Hočevar and Demšar 2016).
 pub fn edge_orbit_counts(task: &Task, graph: &Graph) -> Result<Vec<i64>> {
     let edges = graph.outgoing();
@@ -123,8 +88,8 @@ pub fn edge_orbit_counts(task: &Task, graph: &Graph) -> Result<Vec<i64>> {
     let mut output = buffer::zeroed::<[i64; NUM_EDGE_ORBITS]>(graph.num_edges())?;
 
     let ranked = Ranked::new(task, edges)?;
-    let (triangles, _) = wedges::triangles_and_squares(task, &ranked)?;
-    let squares = arc_squares(task, &ranked)?;
+    let mut squares = buffer::zeroed(edges.num_arcs())?;
+    let (triangles, _) = wedges::triangles_and_squares(task, &ranked, Some(&ranked.share_rows(&mut squares)?))?;
     let counts = Counts { ranked: &ranked, triangles: &triangles };
     let mut sums = buffer::zeroed(edges.num_arcs())?;
     let rows = ranked.share_rows(&mut sums)?;

@@ -97,7 +97,7 @@ fn count_orbits(task: &Task, edges: &Adjacency, size: usize, sink: impl Sink) ->
     }
 
     let ranked = Ranked::new(task, edges)?;
-    let (edge_triangles, squares) = wedges::triangles_and_squares(task, &ranked)?;
+    let (edge_triangles, squares) = wedges::triangles_and_squares(task, &ranked, None)?;
     let counts = Counts { ranked: &ranked, triangles: &edge_triangles };
     let small = SmallOrbits::new(task, counts, squares, cliques::diamonds_and_cliques(task, counts)?)?;
     if size == 4 {

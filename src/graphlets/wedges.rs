@@ -5,7 +5,7 @@
 
 use fearless_simd::dispatch;
 
-use super::ranked::{Ranked, Touched};
+use super::ranked::{Ranked, SharedRows, Touched};
 use crate::Result;
 use crate::graph::{Adjacency, mirror_values};
 use crate::runtime::simd::prefetch;
@@ -24,8 +24,13 @@ struct Scratch {
     squares: Vec<i64>,
 }
 
-/// The triangles on each arc, and the squares (N8) at each node.
-pub fn triangles_and_squares(task: &Task, ranked: &Ranked) -> Result<(Vec<u32>, Vec<i64>)> {
+/// The triangles on each arc, and the squares (N8) at each node. `arc_squares` gets the squares on each edge,
+/// split between its two arcs.
+pub fn triangles_and_squares(
+    task: &Task,
+    ranked: &Ranked,
+    arc_squares: Option<&SharedRows<u32>>,
+) -> Result<(Vec<u32>, Vec<i64>)> {
     let (edges, num_nodes) = (&ranked.edges, ranked.num_nodes());
     ranked.stage(task, "orbits: squares");
     let mut triangles = buffer::zeroed::<u32>(edges.num_arcs())?;
@@ -45,7 +50,7 @@ pub fn triangles_and_squares(task: &Task, ranked: &Ranked) -> Result<(Vec<u32>, 
     let scratch = task.for_each_with(blocks, make_scratch, |scratch, (tops, triangles)| {
         for top in tops.clone() {
             let triangles = &mut triangles[edges.offsets[top] - edges.offsets[tops.start]..];
-            dispatch!(task.simd, _ => count_from(ranked, top, scratch, triangles));
+            dispatch!(task.simd, _ => count_from(ranked, top, scratch, triangles, arc_squares));
         }
         ranked.advance(task, &tops);
         Ok(())
@@ -73,7 +78,13 @@ fn look_ahead(edges: &Adjacency, middles: &[u32], place: usize) {
 
 /// `triangles` starts at the arcs of `top`, and gets those to lower nodes.
 #[inline(always)]
-fn count_from(ranked: &Ranked, top: usize, scratch: &mut Scratch, triangles: &mut [u32]) {
+fn count_from(
+    ranked: &Ranked,
+    top: usize,
+    scratch: &mut Scratch,
+    triangles: &mut [u32],
+    arc_squares: Option<&SharedRows<u32>>,
+) {
     let (edges, middles) = (&ranked.edges, ranked.lower(top));
     let (wedges, squares) = (&mut scratch.wedges[..], &mut scratch.squares[..]);
     if middles.is_empty() {
@@ -109,7 +120,16 @@ fn count_from(ranked: &Ranked, top: usize, scratch: &mut Scratch, triangles: &mu
             sum += u64::from(count);
             closed += count >> 31;
         }
-        squares[middle as usize] += (sum - (u64::from(closed) << 31) - u64::from(*slot)) as i64;
+        let through_middle = sum - (u64::from(closed) << 31) - u64::from(*slot);
+        squares[middle as usize] += through_middle as i64;
+        if let Some(rows) = arc_squares.filter(|_| through_middle > 0) {
+            // The middle's arcs to the far ends are followed by its arc to the top.
+            let (mut row, below_top) = (rows.lock(middle as usize), *slot as usize);
+            for (on_arc, &far) in row[..below_top].iter_mut().zip(edges.row(middle as usize)) {
+                *on_arc += (wedges[far as usize] & !ADJACENT) - 1;
+            }
+            row[below_top] += through_middle as u32;
+        }
         *slot = closed;
     }
     let mut own = 0;

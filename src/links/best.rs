@@ -74,7 +74,8 @@ pub fn best_of_rows(task: &Task, edges: &Adjacency, sources: &[u32], scores: &[f
     let num_nodes = edges.num_nodes();
     build_rows(
         task,
-        ranges(sources.len(), 8), sources.len() * k.min(num_nodes),
+        ranges(sources.len(), 8),
+        sources.len() * k.min(num_nodes),
         || Best::new(k.min(num_nodes)),
         |best, row, writer| {
             let (source, scores) = (sources[row], &scores[row * num_nodes..][..num_nodes]);

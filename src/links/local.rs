@@ -110,12 +110,12 @@ pub fn similarity_matrix(task: &Task, edges: &Adjacency, method: LocalScore) -> 
         edges.row(node).iter().map(reach).sum::<usize>().min(linked.len())
     })?;
     let most_entries = most_entries.iter().sum();
-    buffer::require::<[u32; 3]>(most_entries)
-        .map_err(|error| error.or_instead("use link_scores or predict_links"))?;
+    buffer::require::<[u32; 3]>(most_entries).map_err(|error| error.or_instead("use link_scores or predict_links"))?;
     task.stage("link scores", num_nodes);
     build_rows(
         task,
-        edges.blocks(1 << 9), most_entries,
+        edges.blocks(1 << 9),
+        most_entries,
         || Accumulator::new(num_nodes),
         |sums, source, writer| {
             if method.uses_common_neighbors() {

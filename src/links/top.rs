@@ -159,32 +159,34 @@ pub fn best_links(task: &Task, edges: &Adjacency, method: LocalScore, sources: &
             hub: NO_NODE,
             is_by_hub,
             by_hub,
- busy: Vec::new(), candidates: Vec::new(),
+            busy: Vec::new(),
+            candidates: Vec::new(),
         })
     };
-    let found = build_rows(task, ranges(sources.len(), 64), sources.len() * k, make_searcher, |searcher, place, writer| {
-        let (hub, source) = (order[place].0, sources[order[place].1 as usize]);
-        let barred = || edges.row(source as usize).iter().copied().chain([source]);
-        barred().for_each(|node| searcher.is_barred[node as usize] = true);
-        if hub != NO_NODE && method.uses_common_neighbors() {
-            searcher.offer_two_hops(&scorer, source as usize, hub, k)?;
-        } else if hub != NO_NODE {
-            for &target in by_degree.iter().filter(|&&target| !searcher.is_barred[target as usize]).take(k) {
-                searcher.best.offer(target, scorer.score(source as usize, target as usize, 0.0));
+    let found =
+        build_rows(task, ranges(sources.len(), 64), sources.len() * k, make_searcher, |searcher, place, writer| {
+            let (hub, source) = (order[place].0, sources[order[place].1 as usize]);
+            let barred = || edges.row(source as usize).iter().copied().chain([source]);
+            barred().for_each(|node| searcher.is_barred[node as usize] = true);
+            if hub != NO_NODE && method.uses_common_neighbors() {
+                searcher.offer_two_hops(&scorer, source as usize, hub, k)?;
+            } else if hub != NO_NODE {
+                for &target in by_degree.iter().filter(|&&target| !searcher.is_barred[target as usize]).take(k) {
+                    searcher.best.offer(target, scorer.score(source as usize, target as usize, 0.0));
+                }
             }
-        }
-        let Searcher { best, is_barred, .. } = searcher;
-        if let room @ 1.. = best.room() {
-            best.targets().for_each(|target| is_barred[target as usize] = true);
-            (0..num_nodes as u32)
-                .filter(|&target| !is_barred[target as usize])
-                .take(room)
-                .for_each(|target| best.offer(target, 0.0));
-            best.targets().for_each(|target| is_barred[target as usize] = false);
-        }
-        barred().for_each(|node| is_barred[node as usize] = false);
-        best.write(writer)
-    })?;
+            let Searcher { best, is_barred, .. } = searcher;
+            if let room @ 1.. = best.room() {
+                best.targets().for_each(|target| is_barred[target as usize] = true);
+                (0..num_nodes as u32)
+                    .filter(|&target| !is_barred[target as usize])
+                    .take(room)
+                    .for_each(|target| best.offer(target, 0.0));
+                best.targets().for_each(|target| is_barred[target as usize] = false);
+            }
+            barred().for_each(|node| is_barred[node as usize] = false);
+            best.write(writer)
+        })?;
 
     let mut places = buffer::zeroed::<usize>(sources.len())?;
     order.iter().enumerate().for_each(|(place, &(_, row))| places[row as usize] = place);

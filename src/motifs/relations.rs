@@ -27,7 +27,8 @@ impl Relations {
         let (outgoing, incoming, task) = (graph.outgoing(), graph.incoming(task)?, task.silent());
         let mut all = build_rows(
             &task,
-            outgoing.sweep_blocks(), outgoing.num_arcs(),
+            outgoing.sweep_blocks(),
+            outgoing.num_arcs(),
             || Ok(Vec::new()),
             |arcs, node, writer| {
                 buffer::reserve(arcs, outgoing.degree(node) + incoming.degree(node))?;
@@ -50,7 +51,8 @@ impl Relations {
         let of_kind = |kind: u8| {
             let rows = build_rows(
                 &task,
-                all.sweep_blocks(), 0,
+                all.sweep_blocks(),
+                0,
                 || Ok(()),
                 |(), node, writer| {
                     writer.extend(all.arcs(node).filter(|&arc| kinds[arc] == kind).map(|arc| (all.neighbors[arc], 1.0)))
