@@ -89,7 +89,9 @@ def timed(call: Callable[[], Any]) -> Measurement:
     return Measurement(time.perf_counter() - start, resident_bytes("VmHWM") - before, result)
 
 
-def _measure_here(tool: Callable[[Input], Prepared], source: Input, config: dict[str, Any], pipe: Connection) -> None:
+def _measure_here(
+    tool: Callable[[Input], Prepared], source: Input, config: dict[str, Any], quick: bool, pipe: Connection
+) -> None:
     import graphmetry as gm
 
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # some peers print their own timings
@@ -99,7 +101,10 @@ def _measure_here(tool: Callable[[Input], Prepared], source: Input, config: dict
     best = timed(prepared.call)
     pipe.send("called")
     best.answer = prepared.answer(best.answer)
-    for _ in range(min(int(_REPEAT_SECONDS / best.seconds) + 2 * (best.seconds < _QUICK_SECONDS), 50)):
+    effort = 0.05 if quick else 1
+    for _ in range(
+        min(int(effort * _REPEAT_SECONDS / best.seconds) + 2 * (best.seconds < effort * _QUICK_SECONDS), 50)
+    ):
         start = time.perf_counter()
         prepared.call()
         best.seconds = min(best.seconds, time.perf_counter() - start)
@@ -107,12 +112,12 @@ def _measure_here(tool: Callable[[Input], Prepared], source: Input, config: dict
 
 
 def measure(
-    tool: Callable[[Input], Prepared], source: Input, patience: float | None, **config: Any
+    tool: Callable[[Input], Prepared], source: Input, patience: float | None, *, quick: bool = False, **config: Any
 ) -> Measurement | str:
-    """The measurement, or why there is none."""
-    context = multiprocessing.get_context("spawn")
+    """The measurement, or why there is none. A `quick` one repeats less, in a fork, so that `tool` may be a closure."""
+    context = multiprocessing.get_context("fork" if quick else "spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_measure_here, args=(tool, source, config, theirs))
+    process = context.Process(target=_measure_here, args=(tool, source, config, quick, theirs))
     process.start()
     theirs.close()
     try:

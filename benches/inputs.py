@@ -1,7 +1,7 @@
 """Graphs by name: real ones from a folder, or generated ones such as `social-20000`.
 
-A name may end in `+directed`, which gives each edge a random direction and 30% of them both, and in
-`+weighted`, which draws weights from 1 to 10.
+A name may end in `+directed`, which gives each edge a random direction and 30% of them both; in
+`+weighted`, which draws weights from 1 to 10; and in `+text`, which gives the nodes names.
 """
 
 import tempfile
@@ -115,7 +115,7 @@ class Input:
 
     @cached_property
     def graph(self) -> gm.Graph:
-        """Its ids are 0 to n - 1, as the peers need."""
+        """Its ids are 0 to n - 1, as most peers need, or names in that order."""
         kind, _, size = self.stem.rpartition("-")
         if kind in _GENERATORS:
             edges = np.load(cached(f"{self.stem}.npy", lambda path: np.save(path, _GENERATORS[kind](int(size)))))
@@ -127,7 +127,13 @@ class Input:
             edges = generator.permuted(edges, axis=1)
             edges = np.concatenate([edges, edges[generator.random(len(edges)) < 0.3, ::-1]])
         weights = generator.uniform(1, 10, len(edges)) if self.has("weighted") else None
-        return gm.Graph.from_edges(*edges.T, nodes=nodes, weights=weights, directed=self.has("directed"))
+        if self.has("text"):
+            nodes = np.array([f"user_{node:08}" for node in nodes], dtype=object)
+        return gm.Graph.from_edges(*nodes[edges].T, nodes=nodes, weights=weights, directed=self.has("directed"))
+
+    @property
+    def ends(self) -> np.ndarray:
+        return self.graph.index(self.graph.edges())
 
     @cached_property
     def memberships(self) -> np.ndarray:
@@ -162,7 +168,7 @@ class Input:
     def igraph(self) -> Any:
         import igraph
 
-        graph = igraph.Graph(self.graph.num_nodes, self.graph.edges(), directed=self.graph.directed)
+        graph = igraph.Graph(self.graph.num_nodes, self.ends, directed=self.graph.directed)
         if self.has("weighted"):
             graph.es["weight"] = self.graph.weights.tolist()
         return graph
@@ -171,7 +177,7 @@ class Input:
         import networkit as nk
 
         graph = nk.Graph(self.graph.num_nodes, weighted=self.has("weighted"), directed=self.graph.directed)
-        ends = tuple(np.ascontiguousarray(self.graph.edges().T[:: -1 if reverse else 1], dtype=np.uint64))
+        ends = tuple(np.ascontiguousarray(self.ends.T[:: -1 if reverse else 1], dtype=np.uint64))
         graph.addEdges((self.graph.weights.copy(), ends) if self.has("weighted") else ends)
         return graph
 
@@ -181,5 +187,5 @@ class Input:
         graph = rx.PyDiGraph() if self.graph.directed else rx.PyGraph()
         graph.add_nodes_from(range(self.graph.num_nodes))
         weights = self.graph.weights if self.has("weighted") else np.ones(self.graph.num_edges)
-        graph.add_edges_from(list(zip(*self.graph.edges().T.tolist(), weights.tolist(), strict=True)))
+        graph.add_edges_from(list(zip(*self.ends.T.tolist(), weights.tolist(), strict=True)))
         return graph
