@@ -108,7 +108,8 @@ def orca_edge_orbits(source: Input) -> Prepared:
 JOBS = [
     Job(
         "path-length",
-        ["Power", "ca-AstroPh", "mesh_4elt"],
+        # NetworKit takes only connected graphs.
+        ["Power", "facebook_combined", "mesh_4elt"],
         ["social-10000", "mesh-10000"],
         {OURS: ours_path_length, "igraph": igraph_path_length, "NetworKit": networkit_path_length},
     ),
