@@ -37,7 +37,7 @@ bench: build .venv/bench-installed
 networkx-suite: build .venv/dev-installed
 	$(BIN)/python scripts/networkx_suite.py $(ARGS)
 
-# Installs the last commit in three ways. For example: make installs OLDEST_PYTHON=python3.11 NEWEST_PYTHON=python3.14
+# Installs the last commit in three ways. For example: make installs OLDEST_PYTHON=python3.11 NEWEST_PYTHON=python3.13
 installs: .venv/installs-installed
 	env -u PYO3_PYTHON PATH="$$PATH:$(CURDIR)/$(BIN)" nice scripts/check_installs.sh
 
