@@ -149,3 +149,11 @@ def test_info_shows_what_was_understood(save):
         "isolated nodes": "1",
     }
     assert {name: facts[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_the_examples_in_the_help_use_real_flags(name):
+    examples = [line.split() for line in run(name, "--help").stdout.splitlines() if f"  graphmetry {name} " in line]
+    flags = {flag for option in main.commands[name].params for flag in (*option.opts, *option.secondary_opts)}
+    assert examples
+    assert {word for words in examples for word in words if word.startswith("-")} <= flags

@@ -106,6 +106,17 @@ def test_an_item_that_kills_its_process_is_the_only_one_lost():
     assert sorted(results) == [-3, *(number**2 for number in range(40) if number != 3)]
 
 
+def test_a_file_that_kills_dask_workers_is_the_only_one_lost(monkeypatch):
+    def map_on_cluster(work, cut, lost):
+        return [lost(part) if "name='g9.csv'" in repr(part) else work(part) for part in cut(1)]
+
+    monkeypatch.setattr(many, "map_on_cluster", map_on_cluster)
+    monkeypatch.setattr(many, "current_client", object)
+    result = run("features", *rings(24), "-o", "out")
+    assert "1 of 24 inputs failed:\n  g9.csv: the process that worked on it died" in result.stderr
+    assert len(sizes()) == 23
+
+
 def test_large_files_take_turns_and_small_ones_go_to_processes(monkeypatch):
     sent = []
     monkeypatch.setattr(many, "map_in_processes", lambda work, items, lost: sent.extend(items) or map(work, items))

@@ -15,13 +15,16 @@ from ._algorithms.spectral import spectral_embedding
 from ._arguments import as_seed, one_of
 from ._batch import GraphBatch, is_list_of_graphs
 from ._convert import as_graph
+from ._dask import share_out, shipping_once
 from ._graph.graph import Graph
 from ._graph.ids import as_list, to_arrow
+from ._runtime import current_client
 from ._types import Array, Floats, GraphLike
 
 _SPECTRAL_DIMENSIONS = 8
 DEFAULT_FEATURES = ("degree", "triangles", "clustering", "core", "pagerank", "eigenvector", "orbits4")
-ALL_FEATURES = (*DEFAULT_FEATURES[:-1], "betweenness", "closeness", "harmonic", "orbits5")
+_PATH_FEATURES = ("betweenness", "closeness", "harmonic")
+ALL_FEATURES = (*DEFAULT_FEATURES[:-1], *_PATH_FEATURES, "orbits5")
 
 
 @dataclass
@@ -122,6 +125,31 @@ def feature_names(features: str | Iterable[str] | None) -> list[str]:
     return list(dict.fromkeys(member for name in names for member in _GROUPS.get(name, [name])))
 
 
+def _columns(job: _Job) -> dict[str, Array]:
+    # The path measures go first, so that word of a very long run comes at its start.
+    with shipping_once():
+        results = {name: FEATURES[name](job) for name in sorted(job.names, key=lambda name: name not in _PATH_FEATURES)}
+    columns: dict[str, Array] = {}
+    for name in job.names:
+        columns |= result if isinstance(result := results[name], dict) else {name: result}
+    return columns
+
+
+def _batch_columns(batch: GraphBatch, *options: Any) -> dict[str, Array]:
+    return _columns(_Job(batch._union, batch, *options))
+
+
+def _columns_on_cluster(job: _Job, batch: GraphBatch) -> dict[str, Array]:
+    def arguments(graphs: slice) -> tuple[Any, ...]:
+        # Unlike a slice of the batch, this has weights if the whole does, which keeps the columns alike.
+        part = batch._structure(np.arange(graphs.start, graphs.stop))
+        part._traits = batch._traits[graphs]
+        return part, job.names, job.distance, job.dtype, job.samples, job.seed
+
+    parts = list(share_out("graphs", len(batch), _batch_columns, arguments))
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+
+
 def node_features(
     g: GraphLike,
     features: str | Iterable[str] | None = None,
@@ -157,7 +185,6 @@ def node_features(
     graph, batch = (g._union, g) if isinstance(g, GraphBatch) else (as_graph(g), None)
     job = _Job(graph, batch, names, paths.check_distance(graph, distance), dtype, samples, as_seed(seed))
     columns = ({} if batch is None else {"graph": batch._graph_of_nodes()}) | {"node": to_arrow(graph.nodes)}
-    for name in names:
-        result = FEATURES[name](job)
-        columns |= result if isinstance(result, dict) else {name: result}
-    return pa.table(columns)
+    if batch is not None and len(batch) and current_client() is not None:
+        return pa.table(columns | _columns_on_cluster(job, batch))
+    return pa.table(columns | _columns(job))

@@ -1,16 +1,18 @@
-"""Threads, vector instructions and progress bars."""
+"""Threads, vector instructions, the Dask client and progress bars."""
 
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from . import _core
-from ._arguments import one_of, whole_number
+from ._arguments import one_of, show, whole_number
+
+T = TypeVar("T")
 
 _QUIET_SECONDS = 2.0
 _MAX_THREADS = 4096
@@ -21,15 +23,56 @@ class _Settings:
     threads: int | None = None
     progress: bool | Literal["auto"] = "auto"
     simd: str = "auto"
+    client: Any = None
 
 
 _settings = _Settings()
+# Present while this thread does a part of another process's work.
+_borrowed: ContextVar[_Settings | None] = ContextVar("borrowed", default=None)
 
 
 def _apply(settings: _Settings) -> None:
     global _settings
     _settings = settings
-    _core.configure(settings.threads, settings.simd, ProgressBar)
+
+
+def _current() -> _Settings:
+    return _borrowed.get() or _settings
+
+
+@contextmanager
+def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def running_alone(threads: int, simd: str) -> AbstractContextManager[None]:
+    """Settings for this thread only, without a cluster. A `simd` level that the CPU lacks means its best."""
+    return setting(_borrowed, _Settings(threads, False, simd))
+
+
+def import_distributed() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise ImportError(
+            "a cluster needs Dask, which is the extra graphmetry[dask]; "
+            'in graphmetry\'s source folder, run pip install ".[dask]"'
+        ) from None
+    return distributed
+
+
+def _check_client(client: Any) -> Any:
+    if client is None or (isinstance(client, str) and client == "auto"):
+        return None
+    if not isinstance(client, import_distributed().Client):
+        raise TypeError(f"client must be a dask.distributed.Client, such as Client(address), not {show(client)}")
+    if client.asynchronous:
+        raise ValueError("client must not be asynchronous: every call here waits for its result")
+    return client
 
 
 class config:
@@ -39,6 +82,7 @@ class config:
     `progress` turns progress bars on or off; by default they show on a terminal or in a notebook. Either
     way, only work that lasts over two seconds gets one.
     `simd` limits the vector instructions to `"baseline"`, `"avx2"` or `"avx512"`; by default, the CPU's best.
+    `client` is a `dask.distributed.Client`, over whose cluster separable work is spread; `None` means none.
     `"auto"` restores any default. No setting changes a result, except that `simd` may change its rounding.
 
     >>> with gm.config(threads=1):
@@ -52,6 +96,7 @@ class config:
         threads: int | Literal["auto"] | None = None,
         progress: bool | Literal["auto"] | None = None,
         simd: str | None = None,
+        client: Any = ...,
     ) -> None:
         changes: dict[str, Any] = {}
         if threads is not None:
@@ -60,6 +105,8 @@ class config:
             changes["progress"] = one_of("progress", progress, [True, False, "auto"])
         if simd is not None:
             changes["simd"] = one_of("simd level", simd, ["auto", *_core.simd_levels()])
+        if client is not ...:
+            changes["client"] = _check_client(client)
         self._previous = _settings
         _apply(replace(_settings, **changes))
 
@@ -71,34 +118,62 @@ class config:
 
     def __repr__(self) -> str:
         threads = _settings.threads or "auto"
-        return f"config(threads={threads!r}, progress={_settings.progress!r}, simd={_settings.simd!r})"
+        client = "" if _settings.client is None else f", client={_settings.client!r}"
+        return f"config(threads={threads!r}, progress={_settings.progress!r}, simd={_settings.simd!r}{client})"
 
 
 def thread_count() -> int:
     """For work that Python spreads over threads itself."""
-    return _settings.threads or (
+    return _current().threads or (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
 
 
+def simd_level() -> str:
+    return _core.simd_levels()[-1] if _current().simd == "auto" else _current().simd
+
+
+def current_client() -> Any:
+    return _current().client
+
+
 def _wants_progress() -> bool:
-    if _settings.progress == "auto":
+    if (progress := _current().progress) == "auto":
         return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    return _settings.progress
+    return bool(progress)
+
+
+def write_above_bars(message: str) -> None:
+    from tqdm import tqdm
+
+    if sys.stderr is not None:
+        tqdm.write(message, sys.stderr)
+        sys.stderr.flush()
 
 
 Watcher = Callable[[str, int, int], None]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_announcer: ContextVar[Callable[[str], None]] = ContextVar("announcer", default=write_above_bars)
 
 
-@contextmanager
-def watched_by(watcher: Watcher) -> Iterator[None]:
+def watched_by(watcher: Watcher) -> AbstractContextManager[None]:
     """Work that this thread starts reports its stage, steps done and total to `watcher`, and draws no bar."""
-    token = _watcher.set(watcher)
-    try:
-        yield
-    finally:
-        _watcher.reset(token)
+    return setting(_watcher, watcher)
+
+
+def announce(message: str) -> None:
+    """Tells of a long wait at once, on a terminal or not. A warning would end the work under `-W error`."""
+    _announcer.get()(message)
+
+
+def announcing_by(announcer: Callable[[str], None]) -> AbstractContextManager[None]:
+    return setting(_announcer, announcer)
+
+
+def rewording(reword: Callable[[str], str]) -> AbstractContextManager[None]:
+    """Changes the words of this thread's announcements."""
+    outer = _announcer.get()
+    return announcing_by(lambda message: outer(reword(message)))
 
 
 class ProgressBar:
@@ -141,13 +216,6 @@ class ProgressBar:
             self._bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
         self._bar.update((min(done, total) if total else done) - self._bar.n)
 
-    def write(self, text: str) -> None:
-        """Puts a line on standard error, above any bar."""
-        if self._bar is None:
-            print(text, file=sys.stderr, flush=True)
-        else:
-            self._bar.write(text, sys.stderr)
-
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
@@ -160,4 +228,12 @@ class ProgressBar:
         self.close()
 
 
-_apply(_settings)
+def _for_core() -> tuple[int | None, str, Callable[[], ProgressBar]]:
+    settings = _current()
+    return settings.threads, settings.simd, ProgressBar
+
+
+_core.configure(_for_core)
+if hasattr(os, "register_at_fork"):
+    # The client's own thread does not survive a fork, so the child would wait for it for ever.
+    os.register_at_fork(after_in_child=lambda: _apply(replace(_settings, client=None)))

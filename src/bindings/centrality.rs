@@ -6,13 +6,13 @@ use pyo3::prelude::*;
 use super::graph::PyGraph;
 use super::run::run_array;
 use super::{Array, Input};
-use crate::centrality::{self, Sample};
+use crate::centrality::{self, Betweenness, Sample, SourceSum};
 use crate::graph::Graph;
 use crate::primitives::components::{strong_components, weak_components};
 use crate::primitives::locality::Metric;
 use crate::runtime::{Task, buffer};
 
-fn parse_metric(distance: Option<&str>) -> PyResult<Metric> {
+pub fn parse_metric(distance: Option<&str>) -> PyResult<Metric> {
     match distance {
         None => Ok(Metric::Hops),
         Some("weight") => Ok(Metric::Weight),
@@ -21,7 +21,7 @@ fn parse_metric(distance: Option<&str>) -> PyResult<Metric> {
     }
 }
 
-fn to_sample(size_and_seed: Option<(usize, u64)>) -> Option<Sample> {
+pub fn to_sample(size_and_seed: Option<(usize, u64)>) -> Option<Sample> {
     size_and_seed.map(|(size, seed)| Sample { size, seed })
 }
 
@@ -137,7 +137,7 @@ pub fn betweenness<'py>(
     let (metric, steps) = (parse_metric(distance)?, graph.size().saturating_mul(graph.graph.num_nodes()));
     run_array(py, steps, |task| {
         graph.per_graph(task, "betweenness", 1, |task, graph| {
-            centrality::betweenness(task, graph, metric, to_sample(sample), normalized)
+            Betweenness::new(task, graph, metric, to_sample(sample), normalized)?.compute(task)
         })
     })
 }

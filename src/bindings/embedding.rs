@@ -19,17 +19,19 @@ fn walk_options((length, p, q, seed): Walking) -> PyResult<WalkOptions> {
     }
 }
 
+/// `numbers` holds the number of the first walk, and of the one after the last.
 #[pyfunction]
 pub fn random_walks<'py>(
     py: Python<'py>,
     graph: &PyGraph,
     starts: Input<u32>,
-    walks_per_start: usize,
+    numbers: (usize, usize),
     walking: Walking,
 ) -> PyResult<Array<'py, u32>> {
     let (starts, options) = (graph.check_positions(starts.as_slice()?)?, walk_options(walking)?);
-    let steps = (starts.len() * walks_per_start).saturating_mul(2 * options.length).saturating_add(graph.size());
-    run_array(py, steps, |task| embedding::random_walks(task, &graph.graph, starts, walks_per_start, options))
+    let numbers = if starts.is_empty() { 0..0 } else { numbers.0..numbers.1 };
+    let steps = numbers.len().saturating_mul(2 * options.length).saturating_add(graph.size());
+    run_array(py, steps, |task| embedding::random_walks(task, &graph.graph, starts, numbers, options))
 }
 
 /// `training` holds the dimensions, the passes, the window and the negatives.

@@ -15,6 +15,7 @@ mod links;
 mod motifs;
 mod rows;
 mod run;
+mod source_sum;
 mod spectral;
 mod structure;
 mod text;
@@ -78,6 +79,8 @@ mod _core {
     use super::rows::{PyEdgeRows, PyIdRows};
     #[pymodule_export]
     use super::run::{ConvergenceError, RepeatedPairError, configure, require_memory, simd_levels};
+    #[pymodule_export]
+    use super::source_sum::PySourceSum;
     #[pymodule_export]
     use super::spectral::{PyPencil, return_probabilities};
     #[pymodule_export]

@@ -32,14 +32,11 @@ impl From<Error> for PyErr {
 /// A job of fewer simple steps than this takes well under a millisecond, and runs on the calling thread.
 const INLINE_STEPS: usize = 100_000;
 
-struct Settings {
-    threads: Option<usize>,
-    simd: Option<Level>,
-    make_progress_bar: Option<Py<PyAny>>,
-}
+/// The thread count, the instruction set and the maker of progress bars.
+type Settings = (Option<usize>, String, Option<Py<PyAny>>);
 
-/// Locked only while the GIL is held, so never across a `fork`.
-static SETTINGS: Mutex<Settings> = Mutex::new(Settings { threads: None, simd: None, make_progress_bar: None });
+/// Gives the calling thread's [`Settings`]. Locked only while the GIL is held, so never across a `fork`.
+static GET_SETTINGS: Mutex<Option<Py<PyAny>>> = Mutex::new(None);
 
 #[pyfunction]
 pub fn simd_levels() -> Vec<&'static str> {
@@ -47,9 +44,13 @@ pub fn simd_levels() -> Vec<&'static str> {
 }
 
 #[pyfunction]
-pub fn configure(threads: Option<usize>, simd: &str, make_progress_bar: Option<Py<PyAny>>) {
-    let simd = simd::levels().into_iter().find_map(|(name, level)| (name == simd).then_some(level));
-    let _old = std::mem::replace(&mut *SETTINGS.lock().unwrap(), Settings { threads, simd, make_progress_bar });
+pub fn configure(get_settings: Py<PyAny>) {
+    let _old = GET_SETTINGS.lock().unwrap().replace(get_settings);
+}
+
+fn settings(py: Python<'_>) -> PyResult<Settings> {
+    let get = GET_SETTINGS.lock().unwrap().as_ref().map(|get| get.clone_ref(py));
+    get.map_or(Ok(Settings::default()), |get| get.call0(py)?.extract(py))
 }
 
 /// Raises `MemoryError`, naming the `alternative`, unless this many bytes are available.
@@ -60,14 +61,9 @@ pub fn require_memory(bytes: f64, alternative: &str) -> PyResult<()> {
 
 /// Runs `job`, which takes roughly `steps` simple steps, without the GIL.
 pub fn run<T: Send>(py: Python<'_>, steps: usize, job: impl FnOnce(&Task) -> Result<T> + Send) -> PyResult<T> {
-    let (threads, simd, make_bar) = {
-        let settings = SETTINGS.lock().unwrap();
-        (
-            settings.threads,
-            settings.simd.unwrap_or_else(Level::new),
-            settings.make_progress_bar.as_ref().map(|make| make.clone_ref(py)),
-        )
-    };
+    let (threads, level, make_bar) = settings(py)?;
+    let simd = simd::levels().into_iter().find_map(|(name, simd)| (name == level).then_some(simd));
+    let simd = simd.unwrap_or_else(Level::new);
     if steps < INLINE_STEPS {
         return Ok(py.detach(|| job(&Task::new(&Monitor::default(), None, simd)))?);
     }

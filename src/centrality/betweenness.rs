@@ -4,13 +4,15 @@
 //! 2013): their scores have a closed form, and the rest is smaller. O(nm) time at worst. A thread holds
 //! 300 bytes a node, and 8 bytes for each arc of its batch's shortest paths.
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 
 use super::path_counts::{HugeLanes, score_batch};
 use super::path_dag::{self, ByHops, ByLength, PathDag};
-use super::{Sample, source_places};
+use super::{Cuts, Sample, SourceSum, source_places};
 use crate::Result;
-use crate::graph::Graph;
+use crate::graph::{Adjacency, Graph};
 use crate::primitives::components::{members, weak_components};
 use crate::primitives::lanes::{LANES, Lanes};
 use crate::primitives::locality::{Metric, batch_order};
@@ -19,42 +21,66 @@ use crate::runtime::{Task, buffer};
 
 /// For each node, the share of shortest paths through it, summed over pairs of other nodes: over ordered
 /// pairs in a directed graph. If `normalized`, that is divided by the number of such pairs.
-pub fn betweenness(
-    task: &Task,
-    graph: &Graph,
+pub struct Betweenness {
+    order: Vec<u32>,
+    /// These three are by place in `order`.
+    arcs: Adjacency,
+    sizes: Vec<f64>,
+    sources: Vec<u32>,
     metric: Metric,
-    sample: Option<Sample>,
-    normalized: bool,
-) -> Result<Vec<f64>> {
-    let num_nodes = graph.num_nodes();
-    let sample = sample.filter(|sample| sample.size < num_nodes);
-    let mut folded = Folded::nothing(num_nodes)?;
-    if sample.is_none() && !graph.is_directed() {
-        folded.fold_trees(task, graph)?;
-    }
-    let Folded { mut scores, sizes, removed } = folded;
-    let order = batch_order(task, graph, LANES, removed)?;
-    let arcs = metric.lengths(task, graph.outgoing(), &order)?;
-    let sizes = buffer::collect(order.iter().map(|&node| sizes[node as usize]))?;
-    let mut sources = source_places(&order, sample)?;
-    sources.retain(|&source| arcs.degree(source as usize) > 0);
+    tree_scores: Vec<f64>,
+    per_source: f64,
+    divisor: f64,
+}
 
-    task.stage("betweenness", sources.len());
-    let totals = match metric {
-        Metric::Hops => sum_over_sources(task, &sources, &sizes, || Ok(ByHops(&arcs)))?,
-        _ => sum_over_sources(task, &sources, &sizes, || ByLength::new(&arcs))?,
-    };
-    let per_source = sample.map_or(1.0, |sample| num_nodes as f64 / sample.size as f64);
-    for (&node, total) in order.iter().zip(totals) {
-        scores[node as usize] += per_source * total.to_f64();
+impl Betweenness {
+    pub fn new(task: &Task, graph: &Graph, metric: Metric, sample: Option<Sample>, normalized: bool) -> Result<Self> {
+        let num_nodes = graph.num_nodes();
+        let sample = sample.filter(|sample| sample.size < num_nodes);
+        let mut folded = Folded::nothing(num_nodes)?;
+        if sample.is_none() && !graph.is_directed() {
+            folded.fold_trees(task, graph)?;
+        }
+        let Folded { scores: tree_scores, sizes, removed } = folded;
+        let order = batch_order(task, graph, LANES, removed)?;
+        let arcs = metric.lengths(task, graph.outgoing(), &order)?;
+        let sizes = buffer::collect(order.iter().map(|&node| sizes[node as usize]))?;
+        let mut sources = source_places(&order, sample)?;
+        sources.retain(|&source| arcs.degree(source as usize) > 0);
+        let per_source = sample.map_or(1.0, |sample| num_nodes as f64 / sample.size as f64);
+        let divisor = match normalized {
+            true => ((num_nodes as f64 - 1.0) * (num_nodes as f64 - 2.0)).max(1.0),
+            false if graph.is_directed() => 1.0,
+            false => 2.0,
+        };
+        Ok(Self { order, arcs, sizes, sources, metric, tree_scores, per_source, divisor })
     }
-    let divisor = match normalized {
-        true => ((num_nodes as f64 - 1.0) * (num_nodes as f64 - 2.0)).max(1.0),
-        false if graph.is_directed() => 1.0,
-        false => 2.0,
-    };
-    scores.iter_mut().for_each(|score| *score /= divisor);
-    Ok(scores)
+}
+
+impl SourceSum for Betweenness {
+    type Total = Fixed;
+
+    fn cuts(&self) -> Cuts {
+        Cuts { num_sources: self.sources.len(), batch: LANES, most: usize::MAX }
+    }
+
+    fn sum(&self, task: &Task, sources: Range<usize>) -> Result<Vec<Fixed>> {
+        let sources = &self.sources[sources];
+        task.stage("betweenness", sources.len());
+        match self.metric {
+            Metric::Hops => sum_over_sources(task, sources, &self.sizes, || Ok(ByHops(&self.arcs))),
+            _ => sum_over_sources(task, sources, &self.sizes, || ByLength::new(&self.arcs)),
+        }
+    }
+
+    fn scores(&self, totals: &[Fixed]) -> Result<Vec<f64>> {
+        let mut scores = buffer::copy(&self.tree_scores)?;
+        for (&node, total) in self.order.iter().zip(totals) {
+            scores[node as usize] += self.per_source * total.to_f64();
+        }
+        scores.iter_mut().for_each(|score| *score /= self.divisor);
+        Ok(scores)
+    }
 }
 
 struct Folded {

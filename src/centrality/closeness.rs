@@ -3,11 +3,13 @@
 //! Closeness is scaled by the share of nodes that reach the node (Wasserman and Faust 1994). With a
 //! sample, that share and the mean distance are estimated from the sampled sources (Eppstein and Wang 2004).
 
-use bytemuck::Zeroable;
+use std::ops::{AddAssign, Range};
+
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f64x8};
 
-use super::{Sample, source_places};
+use super::{Cuts, Sample, SourceSum, source_places};
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
 use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, WideSet};
@@ -18,53 +20,159 @@ use crate::runtime::fixed::Fixed;
 use crate::runtime::{Task, buffer};
 
 /// Sums over the other sources that reach one node.
-#[derive(Clone, Copy, Zeroable)]
-struct Reach {
+#[derive(Clone, Copy, Zeroable, Pod)]
+#[repr(C)]
+pub struct Reach {
     sources: f64,
     distance: f64,
     inverse_distance: f64,
 }
 
-/// The closeness of every node, and then its harmonic centrality. O(nm) time at worst.
-pub fn closeness_and_harmonic(task: &Task, graph: &Graph, metric: Metric, sample: Option<Sample>) -> Result<Vec<f64>> {
-    let num_nodes = graph.num_nodes();
-    let sample = sample.filter(|sample| sample.size < num_nodes);
-    let batch = if metric == Metric::Hops { WideSet::CAPACITY } else { LANES };
-    let order = batch_order(task, graph, batch, buffer::zeroed(num_nodes)?)?;
-    let sources = source_places(&order, sample)?;
-    task.stage("closeness", sources.len());
-    let renamed = |arcs| metric.lengths(task, arcs, &order);
-    let reach = match metric {
-        Metric::Hops => {
-            let outgoing = renamed(graph.outgoing())?;
-            let incoming = graph.is_directed().then(|| renamed(graph.incoming(task)?)).transpose()?;
-            let arcs = (&outgoing, incoming.as_ref().unwrap_or(&outgoing));
-            if sources.len() <= u64::CAPACITY {
-                by_hops::<u64>(task, arcs, &sources)?
-            } else {
-                by_hops::<WideSet>(task, arcs, &sources)?
-            }
-        }
-        _ if sample.is_some() => by_length_from_sources(task, &renamed(graph.outgoing())?, &sources)?,
-        _ => by_length_backwards(task, &renamed(graph.incoming(task)?)?, &sources)?,
-    };
-
-    let mut scores = buffer::zeroed(2 * num_nodes)?;
-    for (place, (&node, reach)) in (0..).zip(order.iter().zip(reach)).filter(|(_, (_, reach))| reach.sources > 0.0) {
-        let is_source = sample.is_none() || sources.binary_search(&place).is_ok();
-        let share = reach.sources / (sources.len() - usize::from(is_source)) as f64;
-        scores[node as usize] = share * (reach.sources / reach.distance);
-        scores[num_nodes + node as usize] = reach.inverse_distance * (num_nodes as f64 / sources.len() as f64);
+impl AddAssign for Reach {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        self.sources += other.sources;
+        self.distance += other.distance;
+        self.inverse_distance += other.inverse_distance;
     }
-    Ok(scores)
 }
 
-/// [`Reach`] in integers, which threads may add in any order.
-#[derive(Clone, Copy, Zeroable)]
-struct HopReach {
+/// [`Reach`] in integers, which may be added in any order.
+#[derive(Clone, Copy, Zeroable, Pod)]
+#[repr(C)]
+pub struct HopReach {
     sources: u64,
     hops: u64,
     inverse_hops: Fixed,
+}
+
+impl AddAssign for HopReach {
+    fn add_assign(&mut self, other: Self) {
+        self.sources += other.sources;
+        self.hops += other.hops;
+        self.inverse_hops += other.inverse_hops;
+    }
+}
+
+/// The closeness of every node, and then its harmonic centrality. O(nm) time at worst.
+pub fn closeness_and_harmonic(task: &Task, graph: &Graph, metric: Metric, sample: Option<Sample>) -> Result<Vec<f64>> {
+    match metric {
+        Metric::Hops => HopCloseness::new(task, graph, sample)?.compute(task),
+        _ => LengthCloseness::new(task, graph, metric, sample)?.compute(task),
+    }
+}
+
+struct Sources {
+    order: Vec<u32>,
+    /// In `order`.
+    places: Vec<u32>,
+}
+
+impl Sources {
+    fn new(task: &Task, graph: &Graph, batch: usize, sample: Option<Sample>) -> Result<Self> {
+        let order = batch_order(task, graph, batch, buffer::zeroed(graph.num_nodes())?)?;
+        Ok(Self { places: source_places(&order, sample.filter(|sample| sample.size < order.len()))?, order })
+    }
+
+    fn is_sample(&self) -> bool {
+        self.places.len() < self.order.len()
+    }
+
+    fn scores(&self, reach: impl Iterator<Item = Reach>) -> Result<Vec<f64>> {
+        let (num_nodes, num_sources) = (self.order.len(), self.places.len());
+        let mut scores = buffer::zeroed(2 * num_nodes)?;
+        for ((place, &node), reach) in (0..).zip(&self.order).zip(reach).filter(|(_, reach)| reach.sources > 0.0) {
+            let is_source = !self.is_sample() || self.places.binary_search(&place).is_ok();
+            let share = reach.sources / (num_sources - usize::from(is_source)) as f64;
+            scores[node as usize] = share * (reach.sources / reach.distance);
+            scores[num_nodes + node as usize] = reach.inverse_distance * (num_nodes as f64 / num_sources as f64);
+        }
+        Ok(scores)
+    }
+}
+
+pub struct HopCloseness {
+    sources: Sources,
+    outgoing: Adjacency,
+    /// Absent if the graph is undirected.
+    incoming: Option<Adjacency>,
+}
+
+impl HopCloseness {
+    pub fn new(task: &Task, graph: &Graph, sample: Option<Sample>) -> Result<Self> {
+        let sources = Sources::new(task, graph, WideSet::CAPACITY, sample)?;
+        let renamed = |arcs| Metric::Hops.lengths(task, arcs, &sources.order);
+        let outgoing = renamed(graph.outgoing())?;
+        let incoming = graph.is_directed().then(|| renamed(graph.incoming(task)?)).transpose()?;
+        Ok(Self { sources, outgoing, incoming })
+    }
+}
+
+impl SourceSum for HopCloseness {
+    type Total = HopReach;
+
+    fn cuts(&self) -> Cuts {
+        Cuts { num_sources: self.sources.places.len(), batch: WideSet::CAPACITY, most: usize::MAX }
+    }
+
+    fn sum(&self, task: &Task, sources: Range<usize>) -> Result<Vec<HopReach>> {
+        let sources = &self.sources.places[sources];
+        let arcs = (&self.outgoing, self.incoming.as_ref().unwrap_or(&self.outgoing));
+        task.stage("closeness", sources.len());
+        if sources.len() <= u64::CAPACITY {
+            by_hops::<u64>(task, arcs, sources)
+        } else {
+            by_hops::<WideSet>(task, arcs, sources)
+        }
+    }
+
+    fn scores(&self, totals: &[HopReach]) -> Result<Vec<f64>> {
+        self.sources.scores(totals.iter().map(|total| Reach {
+            sources: total.sources as f64,
+            distance: total.hops as f64,
+            inverse_distance: total.inverse_hops.to_f64(),
+        }))
+    }
+}
+
+pub struct LengthCloseness {
+    sources: Sources,
+    /// Outgoing for a sample, and else incoming.
+    arcs: Adjacency,
+}
+
+impl LengthCloseness {
+    pub fn new(task: &Task, graph: &Graph, metric: Metric, sample: Option<Sample>) -> Result<Self> {
+        let sources = Sources::new(task, graph, LANES, sample)?;
+        let arcs = if sources.is_sample() { graph.outgoing() } else { graph.incoming(task)? };
+        Ok(Self { arcs: metric.lengths(task, arcs, &sources.order)?, sources })
+    }
+}
+
+impl SourceSum for LengthCloseness {
+    type Total = Reach;
+
+    /// Lengths have any scale, so they are added as floats. A sample's batches all add to the same nodes, and
+    /// only a part for each keeps the order of those additions.
+    fn cuts(&self) -> Cuts {
+        let most = if self.sources.is_sample() { LANES } else { usize::MAX };
+        Cuts { num_sources: self.sources.places.len(), batch: LANES, most }
+    }
+
+    fn sum(&self, task: &Task, sources: Range<usize>) -> Result<Vec<Reach>> {
+        let (places, mut reach) = (&self.sources.places[sources.clone()], buffer::zeroed(self.arcs.num_nodes())?);
+        task.stage("closeness", places.len());
+        if self.sources.is_sample() {
+            by_length_from_sources(task, &self.arcs, places, &mut reach)?;
+        } else {
+            by_length_backwards(task, &self.arcs, places, &mut reach[sources])?;
+        }
+        Ok(reach)
+    }
+
+    fn scores(&self, totals: &[Reach]) -> Result<Vec<f64>> {
+        self.sources.scores(totals.iter().copied())
+    }
 }
 
 struct HopTotals {
@@ -87,7 +195,7 @@ impl<B> Observer<B> for HopTotals {
     }
 }
 
-fn by_hops<B: SourceSet>(task: &Task, arcs: (&Adjacency, &Adjacency), sources: &[u32]) -> Result<Vec<Reach>> {
+fn by_hops<B: SourceSet>(task: &Task, arcs: (&Adjacency, &Adjacency), sources: &[u32]) -> Result<Vec<HopReach>> {
     let num_nodes = arcs.0.num_nodes();
     let make_scratch = || {
         let totals = HopTotals { nodes: buffer::zeroed(num_nodes)?, hops: 0, inverse_hops: Fixed::default() };
@@ -101,12 +209,8 @@ fn by_hops<B: SourceSet>(task: &Task, arcs: (&Adjacency, &Adjacency), sources: &
     let mut reach = buffer::zeroed(num_nodes)?;
     task.fill(&mut reach, |node| {
         let mut sum = HopReach::zeroed();
-        for part in scratch.iter().map(|(_, totals)| &totals.nodes[node]) {
-            sum.sources += part.sources;
-            sum.hops += part.hops;
-            sum.inverse_hops += part.inverse_hops;
-        }
-        Reach { sources: sum.sources as f64, distance: sum.hops as f64, inverse_distance: sum.inverse_hops.to_f64() }
+        scratch.iter().for_each(|(_, totals)| sum += totals.nodes[node]);
+        sum
     })?;
     Ok(reach)
 }
@@ -120,7 +224,7 @@ fn reach_terms<S: Simd>(simd: S, distances: f64x8<S>) -> [f64x8<S>; 3] {
 }
 
 /// Searches against the arcs from every node, so that each lane sums for its own node.
-fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32]) -> Result<Vec<Reach>> {
+fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32], reach: &mut [Reach]) -> Result<()> {
     #[inline(always)]
     fn sum_lanes<S: Simd>(simd: S, search: &LaneDistances) -> [Lanes; 3] {
         let mut sums = [Lanes::zeroed(); 3];
@@ -135,7 +239,6 @@ fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32]) -> Resu
         }
         sums
     }
-    let mut reach = buffer::zeroed::<Reach>(nodes.len())?;
     let batches = nodes.chunks(LANES).zip(reach.chunks_mut(LANES));
     task.for_each_with(
         batches,
@@ -151,33 +254,33 @@ fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32]) -> Resu
             Ok(())
         },
     )?;
-    Ok(reach)
+    Ok(())
 }
 
 /// Searches from the sampled sources, a batch for each thread at a time, and adds the batches in order.
-fn by_length_from_sources(task: &Task, outgoing: &Adjacency, sources: &[u32]) -> Result<Vec<Reach>> {
+fn by_length_from_sources(task: &Task, outgoing: &Adjacency, sources: &[u32], reach: &mut [Reach]) -> Result<()> {
     #[inline(always)]
     fn add_batch<S: Simd>(simd: S, search: &LaneDistances, reach: &mut [Reach]) {
         for &node in &search.reached {
-            let reach = &mut reach[node as usize];
+            let mut batch = Reach::zeroed();
             for part in 0..PARTS {
                 let [sources, distance, inverse] = reach_terms(simd, search.distances[node as usize].part(simd, part));
-                reach.sources += sources.reduce_sum();
-                reach.distance += distance.reduce_sum();
-                reach.inverse_distance += inverse.reduce_sum();
+                batch.sources += sources.reduce_sum();
+                batch.distance += distance.reduce_sum();
+                batch.inverse_distance += inverse.reduce_sum();
             }
+            reach[node as usize] += batch;
         }
     }
-    let mut reach = buffer::zeroed::<Reach>(outgoing.num_nodes())?;
     let mut searches =
         task.map(0..task.threads().min(sources.len().div_ceil(LANES)), |_| LaneDistances::new(outgoing))?;
     for round in sources.chunks(LANES * task.threads()) {
         let batches = round.chunks(LANES).zip(&mut searches);
         task.for_each(batches, |(sources, search)| dispatch!(task.simd, simd => search.run(simd, task, sources)))?;
         for search in &searches[..round.len().div_ceil(LANES)] {
-            dispatch!(task.simd, simd => add_batch(simd, search, &mut reach));
+            dispatch!(task.simd, simd => add_batch(simd, search, reach));
         }
         task.advance(round.len());
     }
-    Ok(reach)
+    Ok(())
 }

@@ -9,15 +9,17 @@ mod pagerank;
 mod path_counts;
 mod path_dag;
 mod path_length;
+mod source_sum;
 mod walks;
 
-pub use betweenness::betweenness;
-pub use closeness::closeness_and_harmonic;
+pub use betweenness::Betweenness;
+pub use closeness::{HopCloseness, LengthCloseness, closeness_and_harmonic};
 pub use cores::core_numbers;
 pub use distances::{distances, nodes_within};
 pub use eigenvector::eigenvector_centrality;
 pub use pagerank::{pagerank, personalized_pagerank};
 pub use path_length::average_path_length;
+pub use source_sum::{Cuts, SourceSum};
 pub use walks::walk_counts;
 
 use crate::Result;

@@ -11,6 +11,8 @@
 //! A step that has been rejected as often as v has neighbours is drawn from their weights directly. Many
 //! walkers advance together, so that each one's next read is prefetched while the others are served.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, dispatch};
 
 use super::alias::{Alias, fill_aliases};
@@ -271,18 +273,18 @@ impl<'a> Stepper<'a> {
     }
 }
 
-/// `walks_per_start` rounds of one walk from each of `starts`, a row of `length` nodes for each.
+/// A row of `length` nodes for each of the walks with these `numbers`, which start from each of `starts` in turn.
 pub fn random_walks(
     task: &Task,
     graph: &Graph,
     starts: &[u32],
-    walks_per_start: usize,
+    numbers: Range<usize>,
     options: WalkOptions,
 ) -> Result<Vec<u32>> {
-    let num_walks = starts.len().saturating_mul(walks_per_start);
+    let (first, num_walks) = (numbers.start, numbers.len());
     let mut walks = buffer::zeroed(num_walks.saturating_mul(options.length))
         .map_err(|error| error.or_instead("pass fewer starts at a time"))?;
     task.stage("walks", num_walks);
-    Stepper::new(task, graph, options)?.fill(task, 0, |walk| starts[walk % starts.len()], &mut walks)?;
+    Stepper::new(task, graph, options)?.fill(task, first, |walk| starts[walk % starts.len()], &mut walks)?;
     Ok(walks)
 }

@@ -2,12 +2,13 @@
 
 use std::ops::AddAssign;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 const ONE: f64 = (1_u128 << 64) as f64;
 
 /// A non-negative number below 2^64, with 64 bits after the point.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Zeroable)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Zeroable, Pod)]
+#[repr(transparent)]
 pub struct Fixed(u128);
 
 impl Fixed {

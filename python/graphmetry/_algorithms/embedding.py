@@ -8,15 +8,19 @@ from numpy.typing import NDArray
 from .. import _core
 from .._arguments import as_seed, real_number, whole_number
 from .._convert import as_graph
+from .._dask import Shared, share_out
 from .._graph.edge_list import check_nodes
 from .._graph.graph import Graph
 from .._graph.ids import id_array
+from .._runtime import current_client
 from .._types import GraphLike, Positions
 
 Vectors = NDArray[np.float32]
 
 _MAX_DIMENSIONS = 1 << 16
 _MAX_WINDOW = _MAX_NEGATIVES = 1000
+# The nodes in the walks that a worker sends back at once, unless the graph is larger.
+_PART_ENTRIES = 1 << 24
 
 
 def _walking(length: int, p: float, q: float, seed: int | None) -> tuple[int, float, float, int]:
@@ -25,6 +29,27 @@ def _walking(length: int, p: float, q: float, seed: int | None) -> tuple[int, fl
         for name, value in (("p", p), ("q", q))
     )
     return whole_number("length", length, 1), p, q, as_seed(seed)
+
+
+def _walks(graph: Graph, starts: Positions, numbers: slice, walking: tuple[int, float, float, int]) -> Positions:
+    return _core.random_walks(graph._core, starts, (numbers.start, numbers.stop), walking)
+
+
+def _walks_on_cluster(graph: Graph, starts: Positions, count: int, walking: tuple[int, float, float, int]) -> Positions:
+    length = walking[0]
+    _core.require_memory(4.0 * count * length, "pass fewer starts at a time")
+
+    def arguments(numbers: slice) -> tuple[Any, ...]:
+        # At most one round, which begins where this part does.
+        own = np.arange(numbers.start, min(numbers.stop, numbers.start + len(starts))) % max(len(starts), 1)
+        return starts[own], numbers, walking
+
+    walks, filled = np.empty(count * length, np.uint32), 0
+    most = max(_PART_ENTRIES, 8 * graph.num_edges) // length
+    for part in share_out("walks", count, _walks, arguments, Shared(graph), most=most):
+        walks[filled : filled + len(part)] = part
+        filled += len(part)
+    return walks
 
 
 def random_walks(
@@ -48,7 +73,11 @@ def random_walks(
     """
     graph, walking = as_graph(g), _walking(length, p, q, seed)
     positions = np.arange(graph.num_nodes, dtype=np.uint32) if starts is None else graph._positions(starts, "starts")
-    walks = _core.random_walks(graph._core, positions, whole_number("walks_per_node", walks_per_node), walking)
+    count = len(positions) * whole_number("walks_per_node", walks_per_node)
+    if current_client() is None:
+        walks = _walks(graph, positions, slice(0, count), walking)
+    else:
+        walks = _walks_on_cluster(graph, positions, count, walking)
     return walks.view(np.int32).reshape(-1, length)
 
 

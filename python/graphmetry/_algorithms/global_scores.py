@@ -24,6 +24,13 @@ class GlobalScore:
     rows: Callable[[Positions], Floats]
     # A quicker way to the scores of given pairs, if there is one.
     pairs: Callable[[Positions], Floats] | None = None
+    # Whether other machines should compute some rows. A factorisation or a trained model would be made again on
+    # each, and its bits would depend on that machine's BLAS.
+    is_separable: bool = False
+
+
+def _iterates(resolvent: Resolvent) -> bool:
+    return resolvent.inverse is None and resolvent.factors is None
 
 
 def _top_eigenvalue(graph: Graph) -> float:
@@ -41,7 +48,8 @@ def katz(graph: Graph, num_rows: int, *, beta: float | None = None) -> GlobalSco
         raise ValueError(
             f"with beta={beta:g} the Katz series diverges; for this graph beta must be below {1 / eigenvalue:.6g}"
         )
-    return GlobalScore(_uniform_resolvent(graph, beta, eigenvalue, num_rows).rows)
+    resolvent = _uniform_resolvent(graph, beta, eigenvalue, num_rows)
+    return GlobalScore(resolvent.rows, is_separable=_iterates(resolvent))
 
 
 def lhn(graph: Graph, num_rows: int, *, alpha: float = 0.9, steps: int | None = None) -> GlobalScore:
@@ -49,7 +57,8 @@ def lhn(graph: Graph, num_rows: int, *, alpha: float = 0.9, steps: int | None = 
     eigenvalue, degrees = _top_eigenvalue(graph) or 1, _core.strengths(graph._core, False, True)
     scales = ratio(np.full(len(degrees), np.sqrt(degrees.sum()) * np.sqrt(eigenvalue)), degrees)
     if steps is None:
-        walks = _uniform_resolvent(graph, alpha / eigenvalue, eigenvalue, num_rows).rows
+        resolvent = _uniform_resolvent(graph, alpha / eigenvalue, eigenvalue, num_rows)
+        walks = resolvent.rows
     else:
         step, length = graph.adjacency() / eigenvalue, whole_number("steps", steps, 1)
 
@@ -59,7 +68,10 @@ def lhn(graph: Graph, num_rows: int, *, alpha: float = 0.9, steps: int | None = 
                 columns = step @ columns
             return np.ascontiguousarray(columns.T)
 
-    return GlobalScore(lambda sources: walks(sources) * scales * scales[sources, None])
+    return GlobalScore(
+        lambda sources: walks(sources) * scales * scales[sources, None],
+        is_separable=steps is not None or _iterates(resolvent),
+    )
 
 
 def rooted_pagerank(graph: Graph, num_rows: int, *, damping: float = 0.85) -> GlobalScore:
@@ -73,7 +85,7 @@ def rooted_pagerank(graph: Graph, num_rows: int, *, damping: float = 0.85) -> Gl
             row *= (1 - damping) * (damping > 0) * (roots / root + root / roots)
         return scores
 
-    return GlobalScore(rows)
+    return GlobalScore(rows, is_separable=_iterates(resolvent))
 
 
 def node2vec_score(graph: Graph, num_rows: int, *, seed: int | None = None, **options: Any) -> GlobalScore:

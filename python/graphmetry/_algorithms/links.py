@@ -1,7 +1,8 @@
 """Link prediction: scores of pairs, as a matrix, as each source's best k, and how good they are."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy as np
 from .. import _core
 from .._arguments import as_seed, one_of, show, whole_number
 from .._convert import as_undirected
+from .._dask import Shared, share_out
 from .._graph.graph import Graph
 from .._graph.headings import choose_columns
 from .._graph.ids import as_list, to_arrow
 from .._graph.per_node import column_at, column_names
 from .._runtime import ProgressBar
 from .._sparse import sparse_rows
-from .._types import Floats, GraphLike, Positions
+from .._types import Array, Floats, GraphLike, Positions
 from .embedding import node2vec
 from .global_scores import GLOBAL_SCORES, GlobalScore
 from .splits import split_edges
@@ -32,6 +34,8 @@ LOCAL_SCORES = (
 )
 METHODS = (*LOCAL_SCORES, *GLOBAL_SCORES)
 _BLOCK_ENTRIES = 1 << 22
+# Rows are solved in groups that stop together, so blocks and parts must start at a multiple of this.
+_ROW_GROUP = 16
 
 
 def check_method(method: str, parameters: Mapping[str, Any]) -> str:
@@ -47,11 +51,56 @@ def check_method(method: str, parameters: Mapping[str, Any]) -> str:
 
 
 def _row_blocks(score: GlobalScore, sources: Positions, num_nodes: int) -> Iterator[tuple[slice, Floats]]:
-    step = max(_BLOCK_ENTRIES // max(num_nodes, 1) // 16, 1) * 16
+    step = max(_BLOCK_ENTRIES // max(num_nodes, 1) // _ROW_GROUP, 1) * _ROW_GROUP
     with ProgressBar() as bar:
         for start in range(0, len(sources), step):
             yield slice(start, start + step), score.rows(sources[start : start + step])
             bar.show("link scores", start + step, len(sources))
+
+
+def _share_score(graph: Graph, method: str, num_rows: int, parameters: dict[str, Any]) -> Shared:
+    return Shared(graph, partial(_prepare_score, method, num_rows, parameters))
+
+
+def _prepare_score(method: str, num_rows: int, parameters: dict[str, Any], graph: Graph) -> tuple[Graph, GlobalScore]:
+    return graph, GLOBAL_SCORES[method](graph, num_rows, **parameters)
+
+
+def _over_rows(
+    shared: Shared, count: int, work: Callable[..., Any], arguments: Callable[[slice], Any]
+) -> Iterator[Any]:
+    _, score = shared.here
+    return share_out("link scores", count, work, arguments, shared, multiple=_ROW_GROUP, separable=score.is_separable)
+
+
+def _joined(parts: Iterable[Array]) -> Array:
+    arrays = list(parts)
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _local_pair_scores(graph: Graph, method: str, ends: Positions) -> Floats:
+    return _core.pair_scores(graph._core, method, ends.ravel())
+
+
+def _global_pair_scores(
+    scoring: tuple[Graph, GlobalScore], sources: Positions, row_of: Array, targets: Array
+) -> Floats:
+    """Of the pairs `sources[row_of]` and `targets`, where `row_of` ascends."""
+    (graph, score), scores = scoring, np.zeros(len(targets))
+    for block, rows in _row_blocks(score, sources, graph.num_nodes):
+        chosen = slice(*np.searchsorted(row_of, [block.start, block.stop]))
+        scores[chosen] = rows[row_of[chosen] - block.start, targets[chosen]]
+    return scores
+
+
+def _best_local_links(graph: Graph, method: str, sources: Positions, k: int) -> list[Any]:
+    return [_core.best_links(graph._core, method, sources, k)]
+
+
+def _best_global_links(scoring: tuple[Graph, GlobalScore], sources: Positions, k: int) -> list[Any]:
+    graph, score = scoring
+    blocks = _row_blocks(score, sources, graph.num_nodes)
+    return [_core.best_of_rows(graph._core, sources[block], rows.ravel(), k) for block, rows in blocks]
 
 
 def _pair_positions(graph: Graph, pairs: Any) -> Positions:
@@ -88,19 +137,25 @@ def link_scores(g: GraphLike, pairs: Any, method: str, **parameters: Any) -> Flo
     graph, method = as_undirected(g, "link_scores"), check_method(method, parameters)
     ends = _pair_positions(graph, pairs)
     if method in LOCAL_SCORES:
-        return _core.pair_scores(graph._core, method, ends.ravel())
+        return _joined(
+            share_out("link scores", len(ends), _local_pair_scores, lambda part: (method, ends[part]), Shared(graph))
+        )
     # Scores are symmetric, so each pair uses the row of its end that more pairs share.
     uses = np.bincount(ends.ravel(), minlength=graph.num_nodes)
     ends = np.where((uses[ends[:, 0]] < uses[ends[:, 1]])[:, None], ends[:, ::-1], ends)
     sources, row_of = np.unique(ends[:, 0], return_inverse=True)
-    score = GLOBAL_SCORES[method](graph, len(sources), **parameters)
+    shared = _share_score(graph, method, len(sources), parameters)
+    _, score = shared.here
     if score.pairs is not None:
-        return score.pairs(ends)
+        return np.asarray(score.pairs(ends))
     scores, order = np.zeros(len(ends)), np.argsort(row_of, kind="stable")
-    sorted_rows = row_of[order]
-    for block, rows in _row_blocks(score, sources, graph.num_nodes):
-        chosen = order[slice(*np.searchsorted(sorted_rows, [block.start, block.stop]))]
-        scores[chosen] = rows[row_of[chosen] - block.start, ends[chosen, 1]]
+    sorted_rows, targets = row_of[order], ends[order, 1]
+
+    def pairs_of(rows: slice) -> tuple[Array, ...]:
+        chosen = slice(*np.searchsorted(sorted_rows, [rows.start, rows.stop]))
+        return sources[rows], sorted_rows[chosen] - rows.start, targets[chosen]
+
+    scores[order] = _joined(_over_rows(shared, len(sources), _global_pair_scores, pairs_of))
     return scores
 
 
@@ -136,15 +191,17 @@ def predict_links(g: GraphLike, method: str, *, k: int = 10, sources: Any = None
 
     graph, method, k = as_undirected(g, "predict_links"), check_method(method, parameters), whole_number("k", k, 1)
     positions = np.arange(graph.num_nodes, dtype=np.uint32) if sources is None else graph._positions(sources, "sources")
+    _core.require_memory(48.0 * len(positions) * min(k, graph.num_nodes), "use a smaller k or fewer sources")
     if method in LOCAL_SCORES or not len(positions):
-        parts = [_core.best_links(graph._core, method if len(positions) else LOCAL_SCORES[0], positions, k)]
+        local = method if len(positions) else LOCAL_SCORES[0]
+        parts = share_out(
+            "best links", len(positions), _best_local_links, lambda part: (local, positions[part], k), Shared(graph)
+        )
     else:
-        _core.require_memory(48.0 * len(positions) * min(k, graph.num_nodes), "use a smaller k or fewer sources")
-        blocks = _row_blocks(GLOBAL_SCORES[method](graph, len(positions), **parameters), positions, graph.num_nodes)
-        parts = [_core.best_of_rows(graph._core, positions[block], rows.ravel(), k) for block, rows in blocks]
-    counts, targets, scores = map(
-        np.concatenate, zip(*((np.diff(offsets), *rest) for offsets, *rest in parts), strict=True)
-    )
+        shared = _share_score(graph, method, len(positions), parameters)
+        parts = _over_rows(shared, len(positions), _best_global_links, lambda part: (positions[part], k))
+    blocks = ((np.diff(offsets), *rest) for part in parts for offsets, *rest in part)
+    counts, targets, scores = map(_joined, zip(*blocks, strict=True))
     nodes = to_arrow(graph.nodes)
     return pa.table(
         {"source": nodes.take(np.repeat(positions, counts)), "target": nodes.take(targets), "score": scores}

@@ -4,6 +4,8 @@ Paths follow arcs in a directed graph. They count hops, unless `distance` is `"w
 lengths, or `"1/weight"`, where strong edges are short.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,15 @@ import numpy as np
 from .. import _core
 from .._arguments import as_seed, one_of, whole_number
 from .._convert import as_graph
+from .._dask import Shared, share_out
+from .._forecast import forecasting
 from .._graph.graph import Graph
+from .._runtime import current_client, thread_count
 from .._types import Floats, GraphLike
 
 DISTANCES = ("weight", "1/weight")
+# The sources that a thread searches from at once: with a float for each, and with a bit.
+_LANE_SOURCES, _BIT_SOURCES = 32, 512
 
 
 def check_distance(graph: Graph, distance: str | None) -> str | None:
@@ -54,6 +61,29 @@ def ego_graph(g: GraphLike, node: Any, *, radius: int = 1) -> Graph:
     return graph._keep(ball, directed=graph.directed)
 
 
+def _prepare_sum(measure: str, options: tuple[Any, ...], graph: Graph) -> _core.SourceSum:
+    prepared: _core.SourceSum = getattr(_core.SourceSum, measure)(graph._core, *options)
+    return prepared
+
+
+def _sum_part(prepared: _core.SourceSum, sources: slice) -> Any:
+    return prepared.part(sources.start, sources.stop)
+
+
+def _sum_over_sources(measure: str, whole: Callable[..., Floats], batch: int, graph: Graph, *options: Any) -> Floats:
+    """By `whole`, the core's function for this machine, or else in parts on the cluster."""
+    if current_client() is None or not graph.num_edges:
+        with forecasting(measure, batch * thread_count()):
+            return whole(graph._core, *options)
+    shared = Shared(graph, partial(_prepare_sum, measure, options))
+    total: _core.SourceSum = shared.here
+    count, multiple, most = total.cuts()
+    with forecasting(measure, None):
+        for part in share_out(measure, count, _sum_part, lambda part: (part,), shared, multiple=multiple, most=most):
+            total.add(part)
+    return total.scores()
+
+
 def betweenness_centrality(
     g: GraphLike,
     *,
@@ -71,16 +101,15 @@ def betweenness_centrality(
     array([0., 1., 0.])
     """
     graph = as_graph(g)
-    return _core.betweenness(
-        graph._core, check_distance(graph, distance), check_sample(samples, seed), bool(normalized)
-    )
+    options = check_distance(graph, distance), check_sample(samples, seed), bool(normalized)
+    return _sum_over_sources("betweenness", _core.betweenness, _LANE_SOURCES, graph, *options)
 
 
 def closeness_and_harmonic(graph: Graph, distance: str | None, samples: int | None, seed: int | None) -> Floats:
     """Both measures, as two rows."""
-    return _core.closeness_and_harmonic(
-        graph._core, check_distance(graph, distance), check_sample(samples, seed)
-    ).reshape(2, -1)
+    options = check_distance(graph, distance), check_sample(samples, seed)
+    batch = _BIT_SOURCES if distance is None else _LANE_SOURCES
+    return _sum_over_sources("closeness", _core.closeness_and_harmonic, batch, graph, *options).reshape(2, -1)
 
 
 def closeness_centrality(

@@ -75,6 +75,7 @@ def classify(
     Examples:
       graphmetry classify edges.csv --labels classes.csv -o predicted.csv
       graphmetry classify years/*.csv --labels classes.csv -o predicted/
+      graphmetry classify years/*.csv --labels classes.csv -o out/ --scheduler tcp://127.0.0.1:8786
     """
     import pyarrow as pa
 

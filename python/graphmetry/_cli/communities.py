@@ -60,6 +60,7 @@ def communities(method: str, seed: int | None, **flags: Any) -> Job:
     Examples:
       graphmetry communities edges.csv --method leiden --seed 0 -o communities.csv
       graphmetry communities graphs/*.csv --seed 0 -o communities/
+      graphmetry communities graphs/*.csv -o communities/ --scheduler tcp://127.0.0.1:8786
     """
     import pyarrow as pa
 

@@ -85,6 +85,7 @@ def embed(initial: Path | None, **options: Any) -> Job:
     Examples:
       graphmetry embed edges.csv -q 0.5 --seed 0 -o vectors.parquet
       graphmetry embed graphs/*.csv --seed 0 -o vectors/ --output-format npy
+      graphmetry embed graphs/*.csv -o vectors/ --scheduler tcp://127.0.0.1:8786
     """
 
     def job(file: Input, output: Path | None) -> None:

@@ -38,6 +38,7 @@ def features(names: str, **options: Any) -> Job:
     Examples:
       graphmetry features edges.csv --features all -o features.parquet
       graphmetry features graphs/*.csv -o features/ --output-format csv
+      graphmetry features edges.csv --features betweenness -o paths.csv --scheduler tcp://127.0.0.1:8786
     """
     chosen = feature_names(names)
 

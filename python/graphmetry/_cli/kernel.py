@@ -123,6 +123,7 @@ def kernel(
     Examples:
       graphmetry kernel NCI1.zip --rounds 5 --normalize -o gram.npy
       graphmetry kernel MUTAG --kernel shortest-path --cross-validate
+      graphmetry kernel graphs/*.csv --kernel graphlets -o gram.csv
     """
     from .. import _transformers
 

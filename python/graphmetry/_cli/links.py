@@ -70,6 +70,7 @@ def links(
       graphmetry links edges.csv --method adamic_adar -k 5 -o links.csv
       graphmetry links edges.csv --compare jaccard,katz --repeats 10
       graphmetry links graphs/*.csv -k 5 -o links/
+      graphmetry links edges.csv -o links.parquet --scheduler tcp://127.0.0.1:8786
     """
     import pyarrow as pa
 

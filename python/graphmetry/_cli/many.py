@@ -1,10 +1,12 @@
 """Running a command on many files, each to its own output in a folder."""
 
+import functools
 import importlib
 import inspect
 import os
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,9 +16,10 @@ import click
 
 from .._arguments import plural
 from .._core import __version__
-from .._runtime import ProgressBar, thread_count, watched_by
+from .._dask import map_on_cluster
+from .._runtime import ProgressBar, current_client, thread_count, watched_by, write_above_bars
 from .folder import STATE, Output, digest_of, digest_of_value, open_folder
-from .processes import map_in_processes
+from .processes import in_chunks, map_chunk, map_in_processes
 from .shared import EXPECTED_FAILURES, Input, Job, describe_failure, overhearing
 
 # A larger file keeps every thread busy by itself, and several at once would multiply the memory.
@@ -58,12 +61,16 @@ class _Work:
         def as_typed(message: str) -> str:
             return message.replace(str(output.draft), output.path.name).replace(str(item.file.path), item.name)
 
-        with overhearing() as messages:
+        with overhearing(item.name) as messages:
             try:
+                if not output.draft.parent.is_dir():
+                    raise ValueError(f"the machine that works on it cannot see the folder {output.path.parent}")
                 recipe = digest_of_value([self.settings, digest_of(item.file.path)])
                 outcome.was_current = output.is_made_from(recipe)
                 if not outcome.was_current:
                     output.make(recipe, lambda draft: self._job()(item.file, draft))
+            except CancelledError:
+                raise
             except Exception as error:
                 is_expected = isinstance(error, EXPECTED_FAILURES)
                 problem = describe_failure(error) if is_expected else f"{type(error).__name__}: {error}"
@@ -105,12 +112,37 @@ def _distinct_inputs(files: list[Input], folder: Path) -> dict[Path, Input]:
 
 def _outcomes(work: _Work, items: list[_Item]) -> Generator[_Outcome, None, None]:
     """Large files take turns at all the threads. Small ones spend their time in Python, so they need processes."""
-    waiting, deadline = sorted(items, key=lambda item: item.size), time.monotonic() + _START_SECONDS
-    while waiting and (
-        waiting[-1].size > _LARGE_BYTES or time.monotonic() < deadline or min(len(waiting), thread_count()) == 1
-    ):
+    waiting = sorted(items, key=lambda item: item.size)
+    # A single file stays here, and its graph's work is shared out instead.
+    if current_client() is not None and len(items) > 1:
+        yield from _outcomes_on_cluster(work, waiting[::-1])
+        return
+    started, seconds_left = time.monotonic(), 0.0
+    while waiting:
+        now = time.monotonic()
+        is_long = min(now - started, seconds_left / 2) > _START_SECONDS
+        if is_long and waiting[-1].size <= _LARGE_BYTES and min(len(waiting), thread_count()) > 1:
+            break
         yield work(waiting.pop())
+        seconds_left = (time.monotonic() - now) * len(waiting)
     yield from map_in_processes(work, waiting[::-1], _lost)
+
+
+def _outcomes_on_cluster(work: _Work, items: list[_Item]) -> Iterator[_Outcome]:
+    large, small = ([item for item in items if (item.size > _LARGE_BYTES) == is_large] for is_large in (True, False))
+    suspects: list[_Item] = []
+
+    def cut(threads: int) -> list[Sequence[_Item]]:
+        return [*([item] for item in large), *in_chunks(small, threads)]
+
+    def suspect(chunk: Sequence[_Item]) -> list[_Outcome]:
+        suspects.extend(chunk if len(chunk) > 1 else [])
+        return [] if len(chunk) > 1 else [_lost(chunk[0])]
+
+    for outcomes in map_on_cluster(functools.partial(map_chunk, work), cut, suspect):
+        yield from outcomes
+    # Only one at a time tells which file of a lost chunk was to blame.
+    yield from map_on_cluster(work, lambda _: suspects, _lost)
 
 
 def _lost(item: _Item) -> _Outcome:
@@ -132,8 +164,12 @@ def run_many(prepare: Callable[..., Job], flags: dict[str, Any], files: list[Inp
     failures: dict[str, str] = {}
     done = current = 0
 
-    def show_progress(*_: Any) -> None:
-        bar.show("files", done, len(inputs))
+    def show_progress(*within: Any) -> None:
+        """A lone file's own stages say more than a count of one."""
+        if len(inputs) > 1:
+            bar.show("files", done, len(inputs))
+        elif within:
+            bar.show(*within)
 
     with open_folder(folder) as opened, ProgressBar() as bar, watched_by(show_progress):
         outputs = opened.reserve(command, list(inputs), ending, [*inputs, *sides.values()])
@@ -147,7 +183,7 @@ def run_many(prepare: Callable[..., Job], flags: dict[str, Any], files: list[Inp
                 if outcome.failure is not None:
                     failures[outcome.item.name] = outcome.failure
                 if outcome.messages:
-                    bar.write("\n".join(outcome.messages))
+                    write_above_bars("\n".join(outcome.messages))
                 show_progress()
     written = done - current - len(failures)
     click.echo(f"{folder}: {plural(written, 'file')} written, {current:,} already up to date", err=True)

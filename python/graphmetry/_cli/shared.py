@@ -5,7 +5,7 @@ import re
 import signal
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +14,14 @@ from typing import Any
 import click
 
 from .. import ConvergenceError, Graph, config, read
+from .._dask import connect
 from .._graph.edge_list import DUPLICATE_RULES
 from .._graph.ids import id_array
+from .._runtime import rewording, setting
 from .keyed import read_id_list
 
 Command = Callable[..., None]
-EXPECTED_FAILURES = (OSError, ValueError, TypeError, OverflowError, MemoryError, ConvergenceError)
+EXPECTED_FAILURES = (OSError, ValueError, TypeError, ImportError, OverflowError, MemoryError, ConvergenceError)
 SIDE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 _SWITCHES = {
@@ -88,17 +90,14 @@ def _tell_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 
 @contextmanager
-def overhearing() -> Iterator[list[str]]:
-    """Collects what this thread tells, warnings included, so that it can be put down to the right file."""
+def overhearing(name: str) -> Iterator[list[str]]:
+    """Collects what this thread tells, warnings included, so that it can be put down to the file `name`."""
     # Not undone afterwards: these belong to the process, where other threads may be listening too.
     warnings.showwarning = _tell_warning
     warnings.simplefilter("always", UserWarning)
     messages: list[str] = []
-    token = _overheard.set(messages)
-    try:
+    with setting(_overheard, messages), rewording(lambda message: f"{name}: {in_flags(message)}"):
         yield messages
-    finally:
-        _overheard.reset(token)
 
 
 def describe_failure(error: Exception) -> str:
@@ -115,7 +114,7 @@ class Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         previous = signal.signal(signal.SIGTERM, _terminate)
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), rewording(in_flags):
                 warnings.simplefilter("default", UserWarning)
                 warnings.showwarning = _tell_warning
                 return super().invoke(ctx)
@@ -169,17 +168,27 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def running(command: Command) -> Command:
-    """Adds `--threads` and `--progress`."""
+    """Adds `--threads`, `--progress` and `--scheduler`."""
 
     @options(
         click.option(
             "--threads", type=click.IntRange(min=1), metavar="N", help="Worker threads.  [default: every CPU]"
         ),
         click.option("--progress/--no-progress", default=None, help="Show progress bars.  [default: on a terminal]"),
+        click.option(
+            "--scheduler",
+            metavar="ADDRESS",
+            help="A Dask scheduler, whose workers share the files or one graph's work.",
+        ),
     )
     @functools.wraps(command)
-    def run(*, threads: int | None, progress: bool | None, **arguments: Any) -> None:
-        with config(threads=threads, progress=progress):
+    def run(*, threads: int | None, progress: bool | None, scheduler: str | None, **arguments: Any) -> None:
+        with ExitStack() as stack:
+            stack.enter_context(config(threads=threads, progress=progress))
+            if scheduler is not None:
+                client = connect(scheduler)
+                stack.callback(client.close)
+                stack.enter_context(config(client=client))
             command(**arguments)
 
     return run  # type: ignore[no-any-return]
