@@ -150,3 +150,9 @@ def test_the_kernel_command(tu_folder, tmp_path, save):
     assert run("kernel", *files, "--kernel", "bag-of-nodes").stdout.splitlines()[2].endswith('path.txt",4,5')
     assert '"nodes of degree 2",1' in run("kernel", *files, "--kernel", "bag-of-nodes", "--features").stdout
     assert "--size does not apply" in run("kernel", tu_folder, "--size", 3).stderr
+
+
+def test_node_features_keep_the_graphs_of_a_geometric_batch_apart():
+    data = [SimpleNamespace(edge_index=np.array([[0, 1], [1, 0]]), num_nodes=size) for size in (2, 3)]
+    batch = SimpleNamespace(edge_index=None, num_nodes=5, index_select=None, to_data_list=lambda: data)
+    assert gm.node_features(batch, ["degree"])["graph"].to_pylist() == [0, 0, 1, 1, 1]

@@ -145,3 +145,23 @@ def test_few_labels_do_not_let_one_class_flood_the_graph(seed):
     truth, graph = np.repeat(np.arange(6), sizes), gm.as_graph(nx.to_scipy_sparse_array(blocks, nodelist=range(2400)))
     labels = {node: truth[node] for node in random.choice(2400, 100, replace=False).tolist()}
     assert np.mean(gm.belief_propagation(graph, labels).predicted == truth) > 0.7
+
+
+@pytest.mark.parametrize(("size", "decades"), [(100, 2), (500, 3), (100, 4), (100, 5), (100, 9)])
+def test_uneven_weights_give_the_fixed_point_or_an_error(size, decades):
+    """Along a path, the shares follow the resistances."""
+    weights = 10 ** np.random.default_rng(0).uniform(-decades, decades, size - 1)
+    graph = gm.Graph.from_edges(np.arange(size - 1), np.arange(1, size), weights=weights)
+    if decades > 4:
+        with pytest.raises(gm.ConvergenceError, match="range of the weights"):
+            gm.relational_classification(graph, {0: 0, size - 1: 1})
+    else:
+        shares = gm.relational_classification(graph, {0: 0, size - 1: 1}).probabilities[1:, 1]
+        np.testing.assert_allclose(shares, np.cumsum(1 / weights) / np.sum(1 / weights), atol=1e-4)
+
+
+def test_a_regressor_is_refused():
+    from sklearn.svm import SVR
+
+    with pytest.raises(TypeError, match="SVR is a regressor"):
+        gm.iterative_classification([(1, 2), (2, 3)], np.eye(3), {1: "a", 3: "b"}, estimator=SVR())

@@ -67,7 +67,7 @@ def test_eigenvalues_far_below_the_tolerance():
 
 def test_a_tolerance_out_of_reach_is_an_error():
     for graph in (nx.path_graph(9), GRAPHS["social"]):
-        with pytest.raises(gm.ConvergenceError, match="raise tol"):
+        with pytest.raises(gm.ConvergenceError, match="larger tol"):
             gm.laplacian_eigenpairs(graph, 3, tol=1e-30)
 
 
@@ -126,3 +126,26 @@ def test_encodings_equal_dense_algebra():
         assert vectors.T @ vectors == near(np.diag(mask))
         steps = gm.transition_matrix(graph).toarray()
         assert returns[rows] == near(np.column_stack([np.linalg.matrix_power(steps, t).diagonal() for t in (1, 2, 3)]))
+
+
+@pytest.mark.parametrize("unit", [1e8, 1e12, 1e100])
+def test_large_weights_only_scale_the_spectrum(unit):
+    matrix = nx.to_scipy_sparse_array(nx.karate_club_graph())
+    assert gm.algebraic_connectivity(matrix * unit) == pytest.approx(unit * gm.algebraic_connectivity(matrix))
+    np.testing.assert_allclose(gm.fiedler_vector(matrix * unit), gm.fiedler_vector(matrix), atol=1e-9)
+
+
+def test_masks_and_sets_are_not_taken_for_ids_and_labels():
+    with pytest.raises(TypeError, match="not a mask"):
+        gm.volume([(0, 1), (1, 2)], [True, False, True])
+    with pytest.raises(TypeError, match="not sets of nodes"):
+        gm.modularity([(0, 1), (1, 2)], [{0, 1}, {2}])
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_the_solver_for_hubs_equals_dense_algebra(monkeypatch, name):
+    monkeypatch.setattr("graphmetry._algorithms.eigensolver._HUB_STRETCH", 0)
+    graph = gm.as_graph(GRAPHS[name])
+    expected = np.linalg.eigvalsh(gm.laplacian(graph).toarray())
+    for k, tol in ((2, 1e-6), (12, 1e-10)):
+        assert_eigenpairs(graph, "unnormalized", expected[:k], tol)

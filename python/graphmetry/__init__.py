@@ -5,6 +5,7 @@
 {'node': ['ann', 'bob', 'cy'], 'degree': [1, 2, 1]}
 """
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._algorithms.centrality import (
@@ -147,7 +148,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The transformers load on first use, since they import scikit-learn."""
+    """The transformers load on first use, since they import scikit-learn, and so does `plot`."""
+    if name == "plot":
+        return importlib.import_module(f"{__name__}.plot")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from . import _transformers

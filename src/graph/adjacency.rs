@@ -146,14 +146,16 @@ impl Adjacency {
         for (new, &old) in order.iter().enumerate() {
             position[old as usize] = new as u32;
         }
-        let kept_degree = |&old: &u32| {
+        let mut degrees = buffer::zeroed(order.len())?;
+        task.fill(&mut degrees, |node| {
+            let old = order[node];
             if order.len() == self.num_nodes() {
                 self.degree(old as usize)
             } else {
                 self.row(old as usize).iter().filter(|&&neighbor| position[neighbor as usize] != NO_NODE).count()
             }
-        };
-        let mut renamed = Self::with_degrees(order.iter().map(kept_degree), weight.is_some())?;
+        })?;
+        let mut renamed = Self::with_degrees(degrees.into_iter(), weight.is_some())?;
         renamed.fill_rows(task, |node, neighbors, weights| {
             let arcs = self.arcs(order[node] as usize);
             let kept = arcs.map(|arc| (arc, position[self.neighbors[arc] as usize])).filter(|&(_, new)| new != NO_NODE);
@@ -165,6 +167,11 @@ impl Adjacency {
             }
         })?;
         Ok(renamed)
+    }
+
+    /// [`Self::renamed`], with the weights as they are.
+    pub fn induced(&self, task: &Task, order: &[u32]) -> Result<Self> {
+        self.renamed(task, order, self.weights.as_ref().map(|_| &std::convert::identity as _))
     }
 
     /// The rows of `nodes`, which no arc leaves, with each node `v` renamed `places[v]`.

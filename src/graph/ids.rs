@@ -245,11 +245,11 @@ impl IdRows {
         offsets.push(0);
         numbered.iter().for_each(|(_, text, _)| offsets.push(offsets[offsets.len() - 1] + text.len()));
         let mut bytes = buffer::zeroed(offsets[numbered.len()])?;
-        let shares = split_at_ends(&mut bytes, ranges(numbered.len(), PIECE_ROWS).map(|ids| offsets[ids.end]));
-        task.for_each(numbered.chunks(PIECE_ROWS).zip(shares), |(entries, mut share)| {
+        let outputs = split_at_ends(&mut bytes, ranges(numbered.len(), PIECE_ROWS).map(|ids| offsets[ids.end]));
+        task.for_each(numbered.chunks(PIECE_ROWS).zip(outputs), |(entries, mut output)| {
             for (index, (_, text, _)) in entries.iter().enumerate() {
                 entries.get(index + 16).inspect(|(_, soon, _)| prefetch(soon, 0));
-                share.split_off_mut(..text.len()).expect("counted").copy_from_slice(text);
+                output.split_off_mut(..text.len()).expect("counted").copy_from_slice(text);
             }
             Ok(())
         })?;

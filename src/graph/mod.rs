@@ -120,6 +120,11 @@ impl Graph {
         if image.len() != self.num_nodes() || !image.iter().all(in_range) {
             return Err(Error::Invalid("a node map needs one new position for each node".into()));
         }
+        let kept = buffer::collect((0..image.len() as u32).filter(|&node| image[node as usize] != NO_NODE))?;
+        let keeps_order = kept.iter().map(|&node| image[node as usize] as usize).eq(0..num_nodes);
+        if keeps_order && directed == self.directed && !count_edges {
+            return Ok(Self::new(self.outgoing.induced(task, &kept)?, directed));
+        }
         let weighted = count_edges || self.outgoing.weights.is_some();
         let pieces = task.map(self.outgoing.blocks(rows::PIECE_ROWS), |nodes| {
             let mut piece = Piece::default();

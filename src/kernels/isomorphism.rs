@@ -5,6 +5,7 @@
 //! edge by edge. The time is near linear on most graphs, and exponential on some made to be hard.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::Labels;
 use super::refinement::{Links, Partition, Trace};
@@ -57,12 +58,14 @@ pub fn isomorphism(task: &Task, graphs: [(&Graph, Labels); 2]) -> Result<Option<
         let Some(index) = found else { return Ok(None) };
         candidates.swap_remove(index);
     }
-    Ok(keeps_links(left_links, right_links, &image).then_some(image))
+    let checked = task.map(left_links.rows.sweep_blocks(), |nodes| Ok(keeps_links(left_links, right_links, &image, nodes)))?;
+    Ok(checked.iter().all(|&is_kept| is_kept).then_some(image))
 }
 
-fn keeps_links(left: &Links, right: &Links, image: &[u32]) -> bool {
+fn keeps_links(left: &Links, right: &Links, image: &[u32], mut nodes: Range<usize>) -> bool {
     let (mut mapped, mut actual) = (Vec::new(), Vec::new());
-    image.iter().enumerate().all(|(node, &other)| {
+    nodes.all(|node| {
+        let other = image[node];
         mapped.splice(.., left.of(node).map(|(far, role)| (image[far as usize], role)));
         actual.splice(.., right.of(other as usize));
         mapped.sort_unstable();
@@ -203,7 +206,7 @@ impl SearchPath {
                 self.order.iter().zip(&partition.order).for_each(|(&node, &other)| image[node as usize] = other);
                 let keeps_colors =
                     image.iter().zip(&part.colors).all(|(&node, &color)| other.colors[node as usize] == color);
-                if keeps_colors && keeps_links(&part.links, &other.links, &image) {
+                if keeps_colors && keeps_links(&part.links, &other.links, &image, 0..image.len()) {
                     return Ok(Some(image));
                 }
                 is_on_track = false;

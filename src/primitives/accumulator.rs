@@ -63,7 +63,16 @@ impl Accumulator {
     }
 
     pub fn sort(&mut self) {
-        self.keys[..self.len].sort_unstable();
+        if self.len * 24 < self.sums.len() {
+            return self.keys[..self.len].sort_unstable();
+        }
+        // With so many keys in use, a pass over them all is quicker.
+        let mut len = 0;
+        for (key, sum) in (0..).zip(&self.sums) {
+            self.keys[len] = key;
+            len += usize::from(sum.to_bits() != 0);
+        }
+        self.len = len;
     }
 
     /// The sums, in the order of their keys' first use. Run it to its end: that empties the accumulator.

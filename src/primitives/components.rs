@@ -6,12 +6,15 @@ use crate::Result;
 use crate::graph::{Adjacency, Graph, NO_NODE};
 use crate::runtime::{Task, buffer};
 
+/// So few arcs of each node already join most of a giant component (Sutton, Ben-Nun and Barak 2018).
+const FIRST_ARCS: usize = 2;
+
 /// Components that ignore direction, by a lock-free union-find. Near O(m) time.
 pub fn weak_components(task: &Task, graph: &Graph) -> Result<Vec<u32>> {
     components_within(task, graph, |_, _| true)
 }
 
-/// The same, along only the edges that `keeps`.
+/// The same, along only the edges that `keeps`, from either end.
 pub fn components_within(task: &Task, graph: &Graph, keeps: impl Fn(usize, usize) -> bool + Sync) -> Result<Vec<u32>> {
     let arcs = graph.outgoing();
     // A parent is never above its child, so any value that a thread reads is still an ancestor.
@@ -25,20 +28,31 @@ pub fn components_within(task: &Task, graph: &Graph, keeps: impl Fn(usize, usize
         parents[node as usize].store(grandparent, Relaxed);
         node = grandparent;
     };
-    task.for_each(arcs.sweep_blocks(), |nodes| {
-        for node in nodes {
-            let mut own = root(node as u32);
-            for &neighbor in arcs.neighbors[graph.edge_arcs(node)].iter().filter(|&&other| keeps(node, other as usize))
-            {
-                let mut other = root(neighbor);
-                while own != other {
-                    let (low, high) = (own.min(other), own.max(other));
-                    let linked = parents[high as usize].compare_exchange(high, low, Relaxed, Relaxed).is_ok();
-                    (own, other) = if linked { (low, low) } else { (root(low), root(high)) };
-                }
+    let link = |node: usize, neighbors: &[u32]| {
+        let mut own = root(node as u32);
+        for &neighbor in neighbors.iter().filter(|&&other| keeps(node, other as usize)) {
+            let mut other = root(neighbor);
+            while own != other {
+                let (low, high) = (own.min(other), own.max(other));
+                let linked = parents[high as usize].compare_exchange(high, low, Relaxed, Relaxed).is_ok();
+                (own, other) = if linked { (low, low) } else { (root(low), root(high)) };
             }
         }
-        Ok(())
+    };
+    let split_row = |node: usize| arcs.row(node).split_at(arcs.degree(node).min(FIRST_ARCS));
+    let each_node = |visit: &(dyn Fn(usize) + Sync)| {
+        task.for_each(arcs.sweep_blocks(), |nodes| {
+            nodes.for_each(visit);
+            Ok(())
+        })
+    };
+    each_node(&|node| link(node, split_row(node).0))?;
+    // Most nodes are now with the end of a typical arc. Their other edges are seen from the far end, if they matter.
+    let typical = arcs.neighbors.get(arcs.num_arcs() / 2).filter(|_| !graph.is_directed()).map(|&node| root(node));
+    each_node(&|node| {
+        if arcs.degree(node) > FIRST_ARCS && Some(root(node as u32)) != typical {
+            link(node, split_row(node).1);
+        }
     })?;
     let mut labels = buffer::zeroed(graph.num_nodes())?;
     task.fill(&mut labels, |node| root(node as u32))?;

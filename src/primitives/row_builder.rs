@@ -20,10 +20,15 @@ pub struct RowWriter {
 
 impl RowWriter {
     #[inline(always)]
-    pub fn extend(&mut self, mut entries: impl Iterator<Item = (u32, f64)>) -> Result<()> {
-        entries.try_for_each(|(column, value)| {
-            buffer::push(&mut self.columns, column).and_then(|()| buffer::push(&mut self.values, value))
-        })
+    pub fn extend(&mut self, entries: impl Iterator<Item = (u32, f64)>) -> Result<()> {
+        let most = entries.size_hint().1.expect("a bounded iterator");
+        buffer::reserve(&mut self.columns, most)?;
+        buffer::reserve(&mut self.values, most)?;
+        for (column, value) in entries {
+            self.columns.push(column);
+            self.values.push(value);
+        }
+        Ok(())
     }
 
     /// Moves the rows of `later` to the end.

@@ -31,8 +31,7 @@ fn load<S: Simd>(simd: S, values: &[f64], start: usize) -> f64x8<S> {
 impl Pencil {
     pub fn new(task: &Task, graph: &Graph, normalized: bool) -> Result<Self> {
         let order = batch_order(task, graph, 512, buffer::zeroed(graph.num_nodes())?)?;
-        let keep = |weight: f64| weight;
-        let arcs = graph.outgoing().renamed(task, &order, graph.outgoing().weights.as_ref().map(|_| &keep as _))?;
+        let arcs = graph.outgoing().induced(task, &order)?;
         let degrees = arcs.per_node(task, |node| arcs.strength(node))?;
         let masses = if normalized { buffer::copy(&degrees)? } else { buffer::filled(degrees.len(), 1.0)? };
         Ok(Self { arcs, order, degrees, masses })

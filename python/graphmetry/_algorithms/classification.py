@@ -132,6 +132,8 @@ def _balanced(potential: Floats) -> Floats:
     for _ in range(100):
         scales = np.sqrt(potential.sum(axis=1))
         potential = potential / scales / scales[:, None]
+        if np.abs(scales - 1).max() < 1e-14:
+            break
     return potential
 
 
@@ -260,7 +262,7 @@ def iterative_classification(
     in node order, or a table with a `node` column. `labels` and `folds` are as in `relational_classification`.
     """
     import scipy.sparse
-    from sklearn.base import clone
+    from sklearn.base import clone, is_regressor
     from sklearn.linear_model import LogisticRegression
 
     graph, seed = as_undirected(g, "iterative_classification"), as_seed(seed)
@@ -269,6 +271,8 @@ def iterative_classification(
         LogisticRegression(max_iter=1000) if estimator is None else clone(estimator),
         np.eye(len(classes)),
     )
+    if is_regressor(template):
+        raise TypeError(f"estimator must be a classifier, and {type(template).__name__} is a regressor")
     template.set_params(
         **{
             name: seed % 2**32

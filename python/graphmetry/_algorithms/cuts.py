@@ -38,8 +38,6 @@ def _of_partition(g: GraphLike, partition: Any, function: str) -> tuple[Floats, 
 
 
 def membership(graph: Graph, nodes: Any) -> Array:
-    if isinstance(nodes, np.ndarray) and nodes.dtype == bool:
-        raise TypeError("nodes must be ids, not a mask; pass g.nodes[mask]")
     is_member = np.zeros(graph.num_nodes, dtype=bool)
     is_member[graph._positions(nodes, "nodes")] = True
     return is_member

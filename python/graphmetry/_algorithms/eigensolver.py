@@ -2,7 +2,8 @@
 
 A random block with spare columns finds repeated eigenvalues, which one vector at a time can miss. Each round
 improves the block, and then solves the projected problem. It improves by a Chebyshev filter, unless the gaps
-are so small, and the graph so thin, that inverse iteration on a sparse factorisation is cheaper.
+are so small, and the graph so thin, that inverse iteration on a sparse factorisation is cheaper. Where
+hubs would stretch that filter, the block is extended by preconditioned residuals instead (Knyazev 2001).
 
 Everything here solves `L y = value * masses * y`, where the masses are 1 or the degrees.
 """
@@ -27,6 +28,8 @@ _PATIENCE = 15
 _MAX_GROWTH = np.log(2e5)
 # A residual must also be small beside the eigenvalues, or any smooth vector on a long path would pass.
 _RELATIVE_TOLERANCE = 0.02
+# A largest eigenvalue this many times the mean one comes from hubs.
+_HUB_STRETCH = 300
 
 
 def _width(count: int) -> int:
@@ -64,8 +67,8 @@ def _residual_norms(vectors: Floats, residuals: Floats, masses: Floats, kind: st
 
 def _failure(residual: float, tolerance: float) -> Exception:
     return _core.ConvergenceError(
-        f"the eigenvectors' residual stays at {residual:.2g}, above tol={tolerance:g}; raise tol, "
-        "or rescale the weights"
+        f"the eigenvectors' residual stays at {residual:.2g}, above {tolerance:g}; narrow the range of the weights, "
+        "or call laplacian_eigenpairs with a larger tol"
     )
 
 
@@ -102,6 +105,10 @@ class _Iteration:
             * float((degrees + graph.adjacency() @ (degrees / degrees.max()) * (degrees.max() / degrees)).max())
         )
         self.random = np.random.default_rng(0)
+        self.degrees = degrees[self.order, None]
+        # The normalised problem, whose rows are in the same order, and the block of the round before.
+        self.preconditioner = _core.Pencil(graph._core, True) if self.upper > _HUB_STRETCH * self.mean_value else None
+        self.earlier: Floats | None = None
         self.filter_work = 0.0
         self.solve: Callable[[Floats], Floats] | None = None
 
@@ -121,13 +128,16 @@ class _Iteration:
                     break
                 bar.show("eigenvectors", round_number, 0, unit=" rounds")
                 block = self._improve(block, residuals, values, count, np.log(worst / target))
-                if round_number % _PATIENCE == 0 and block.shape[1] < min(self.size // 4, 4 * _width(count)):
+                is_filtered = self.preconditioner is None or self.solve is not None
+                if is_filtered and round_number % _PATIENCE == 0 and block.shape[1] < min(self.size // 4, 4 * _width(count)):
                     block = np.hstack([block, self._random_columns(_PANEL)])
         raise _failure(worst, tolerance)
 
     def _first_block(self, count: int) -> Floats:
         """Random columns, filtered without a projection: all their values lie near the mean eigenvalue."""
         block = self._random_columns(_width(count))
+        if self.preconditioner is not None:
+            return block / self.degrees
         values = np.full(block.shape[1], self.mean_value)
         residuals = self.pencil.residuals(block.ravel(), values).reshape(block.shape)
         return self._improve(block, residuals, values, count, np.inf)
@@ -158,6 +168,10 @@ class _Iteration:
         return values, vectors.reshape(block.shape), pencil.residuals(vectors, values).reshape(block.shape)
 
     def _improve(self, block: Floats, residuals: Floats, values: Floats, count: int, log_excess: float) -> Floats:
+        if self.solve is not None:
+            return np.ascontiguousarray(self.solve(block * self.masses[:, None]))
+        if self.preconditioner is not None:
+            return self._extend(self.preconditioner, block, residuals, values, count)
         wanted = max(values[count - 1], 1e-16 * self.upper)
         lower = min(max(values[-1], 1.1 * wanted), 0.9 * self.upper)
 
@@ -168,13 +182,34 @@ class _Iteration:
         safe, enough = _MAX_GROWTH / growth(0), (log_excess + 1.5) / growth(wanted)
         # Vectors near their answer hold little of each other, so the last filter may grow further and save a round.
         degree = int(enough if enough < 1.5 * safe else safe) + 2
-        self.filter_work += degree * block.shape[1] * (2.0 * self.graph.num_edges + 4 * self.size)
-        if self.solve is None and degree > 300 and self.filter_work > self._factor_work + 3000.0 * block.size:
-            self.solve = self._factor()
-        if self.solve is not None:
-            return np.ascontiguousarray(self.solve(block * self.masses[:, None]))
-        self.pencil.filter((lower, self.upper, degree), block.ravel(), residuals.ravel(), values)
+        if not self._prefers_factors(degree, block):
+            self.pencil.filter((lower, self.upper, degree), block.ravel(), residuals.ravel(), values)
         return block
+
+    def _prefers_factors(self, degree: int, block: Floats) -> bool:
+        """Counts the work of one more filter, and factorises instead once that has become the cheaper way."""
+        self.filter_work += degree * block.shape[1] * (2.0 * self.graph.num_edges + 4 * self.size)
+        if degree > 300 and self.filter_work > self._factor_work + 3000.0 * block.size:
+            self.solve = self._factor()
+        return self.solve is not None
+
+    def _extend(self, normalized: _core.Pencil, block: Floats, residuals: Floats, values: Floats, count: int) -> Floats:
+        """The best vectors, rough solutions of `L x = residual` for each, and the steps that led to them."""
+        width = _width(count)
+        best, solutions = np.ascontiguousarray(block[:, :width]), np.zeros((self.size, width))
+        normalized_values = values[:count] / (self.degrees * best[:, :count] ** 2).sum(axis=0)
+        lower = float(np.clip(normalized_values.min(), 2e-5, 0.05))
+        degree = int(np.sqrt(4 / lower))
+        if self._prefers_factors(degree, best):
+            return best
+        sides = residuals[:, :width] / self.degrees
+        normalized.filter((lower, 2.0, degree), solutions.ravel(), sides.ravel(), np.zeros(width))
+        parts = [best, solutions]
+        if self.earlier is not None:
+            overlaps = self.pencil.inner(self.earlier.ravel(), best.ravel())
+            parts.append(best - self.pencil.combine(self.earlier.ravel(), overlaps).reshape(best.shape))
+        self.earlier = best
+        return np.hstack(parts)
 
     @cached_property
     def _factor_work(self) -> float:

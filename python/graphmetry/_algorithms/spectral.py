@@ -123,11 +123,17 @@ def laplacian_eigenpairs(g: GraphLike, k: int, *, kind: str = "unnormalized", to
     return Eigenpairs(values, fix_signs(vectors / np.linalg.norm(vectors, axis=0)))
 
 
+def _eigenpairs(graph: Graph, k: int, kind: str) -> Eigenpairs:
+    """For functions without a `tol`: the usual one, unless the weights are so large that rounding exceeds it."""
+    largest = _core.strengths(graph._core, False, True).max(initial=0) if kind == "unnormalized" else 1
+    return laplacian_eigenpairs(graph, k, kind=kind, tol=max(1e-6, 1e-12 * largest))
+
+
 def spectral_embedding(g: GraphLike, dimensions: int, *, kind: str = "random_walk") -> Floats:
     """An `(n, dimensions)` array: the Laplacian's eigenvectors after the first (Belkin and Niyogi 2003)."""
     graph = as_undirected(g, "spectral_embedding")
     return np.ascontiguousarray(
-        laplacian_eigenpairs(graph, whole_number("dimensions", dimensions) + 1, kind=kind).vectors[:, 1:]
+        _eigenpairs(graph, whole_number("dimensions", dimensions) + 1, kind).vectors[:, 1:]
     )
 
 
@@ -142,7 +148,7 @@ def fiedler_vector(g: GraphLike, *, kind: str = "unnormalized") -> Floats:
 
 def algebraic_connectivity(g: GraphLike) -> float:
     """The second-smallest eigenvalue of the unnormalised Laplacian. It is 0 if the graph is disconnected."""
-    return float(laplacian_eigenpairs(as_undirected(g, "algebraic_connectivity"), 2).values[1])
+    return float(_eigenpairs(as_undirected(g, "algebraic_connectivity"), 2, "unnormalized").values[1])
 
 
 def best_sweep_cut(graph: Graph, objective: str) -> tuple[Array, Floats]:
@@ -161,7 +167,8 @@ def spectral_bisection(g: GraphLike, *, objective: str = "normalized_cut", sweep
     """Two parts, from the Fiedler vector that relaxes `"normalized_cut"`, `"ratio_cut"` or `"conductance"`. 0 is the
     larger.
 
-    With `sweep`, the cut is the vector's best threshold for that objective; without, its sign.
+    With `sweep`, the cut is the vector's best threshold for that objective; without, its sign. Where the
+    objective divides by volumes, isolated nodes alone are never a side, since they have none.
 
     >>> gm.spectral_bisection([(1, 2), (2, 3), (1, 3), (3, 4), (4, 5), (5, 6), (4, 6)])
     array([0, 0, 0, 1, 1, 1])
@@ -178,6 +185,6 @@ def spectral_clustering(g: GraphLike, k: int, *, kind: str = "random_walk", seed
     from threadpoolctl import threadpool_limits
 
     graph, state = as_undirected(g, "spectral_clustering"), as_seed(seed) % 2**32
-    vectors = laplacian_eigenpairs(graph, whole_number("k", k, 1), kind=kind).vectors
+    vectors = _eigenpairs(graph, whole_number("k", k, 1), kind).vectors
     with threadpool_limits(1):  # scikit-learn's sums depend on its threads
         return number_by_size(KMeans(k, n_init=10, random_state=state).fit_predict(vectors))

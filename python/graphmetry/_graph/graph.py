@@ -196,7 +196,10 @@ class Graph:
         return self._id_index
 
     def _positions(self, ids: Any, what: str = "ids") -> Positions:
-        return self._index.positions(id_array(ids, what))
+        ids = id_array(ids, what)
+        if len(ids) and isinstance(ids[0], bool) and not any(isinstance(node, bool) for node in self._nodes[:2]):
+            raise TypeError(f"{what} must be ids, not a mask; pass g.nodes[mask]")
+        return self._index.positions(ids)
 
     def _per_node(self, values: Any, what: str, *, default: Any = None) -> Array:
         return per_node(self._nodes, self._index, values, what, default=default)
@@ -255,6 +258,10 @@ class Graph:
     def to_undirected(self) -> Self:
         """Forgets direction. The weights of opposite arcs add up."""
         return self._keep(np.arange(self.num_nodes), directed=False) if self.directed else self
+
+    def _undirected_structure(self) -> Self:
+        """`to_undirected` without the labels, which opposite arcs need not agree on."""
+        return self._assemble(self._core, self._nodes).to_undirected()
 
     def unweighted(self) -> Self:
         """The same graph without its weights."""

@@ -69,6 +69,8 @@ def per_node(nodes: Array, index: IdIndex, values: Any, what: str, *, default: A
     keyed = keyed_values(values, what)
     if keyed is None:
         ordered = value_array(values, what)
+        if len(ordered) and isinstance(ordered[0], set):
+            raise TypeError(f"{what} needs a value for each node, not sets of nodes; give a dict from id to value")
         if len(ordered) != len(nodes):
             raise ValueError(
                 f"{what} has {len(ordered)} values for {len(nodes)} nodes; give one for each, or a dict by id"

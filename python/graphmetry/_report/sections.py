@@ -39,8 +39,7 @@ class Subject:
 
     @cached_property
     def undirected(self) -> Graph:
-        # Without its labels, which opposite arcs need not agree on.
-        return Graph._assemble(self.graph._core, self.graph.nodes).to_undirected()
+        return self.graph._undirected_structure()
 
     @cached_property
     def degrees(self) -> Array:
