@@ -42,8 +42,7 @@ class _Job:
 
     @cached_property
     def undirected(self) -> Graph:
-        # Without its labels, which opposite arcs need not agree on.
-        core = Graph._assemble(self.graph._core, self.graph.nodes).to_undirected()._core
+        core = self.graph._undirected_structure()._core
         return Graph._assemble(core if self.batch is None else core.as_batch(self.batch.offsets), self.graph.nodes)
 
     @cached_property
@@ -86,7 +85,7 @@ def _padded_embedding(graph: Graph) -> Array:
     """A graph too small for all the dimensions gets zeros in the rest."""
     vectors = np.zeros((graph.num_nodes, _SPECTRAL_DIMENSIONS))
     if (count := min(_SPECTRAL_DIMENSIONS, graph.num_nodes - 1)) > 0:
-        vectors[:, :count] = spectral_embedding(Graph._assemble(graph._core, graph.nodes).to_undirected(), count)
+        vectors[:, :count] = spectral_embedding(graph._undirected_structure(), count)
     return vectors
 
 

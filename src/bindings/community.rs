@@ -1,8 +1,9 @@
-//! Louvain and Leiden.
+//! Louvain, Leiden, and the cuts of a partition.
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::Array;
+use super::{Array, Input};
 use super::graph::PyGraph;
 use super::run::run_array;
 use crate::community::{self, Method};
@@ -23,4 +24,13 @@ pub fn communities<'py>(
         )
     };
     run_array(py, 50 * graph.size(), |task| graph.per_graph(task, "communities", 1, label))
+}
+
+#[pyfunction]
+pub fn weight_leaving<'py>(py: Python<'py>, graph: &PyGraph, parts: Input<u32>) -> PyResult<Array<'py, f64>> {
+    let parts = parts.as_slice()?;
+    if parts.len() != graph.graph.num_nodes() {
+        return Err(PyValueError::new_err("each node needs one part"));
+    }
+    run_array(py, graph.size(), |task| community::weight_leaving(task, graph.graph.outgoing(), parts))
 }

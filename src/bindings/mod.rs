@@ -59,7 +59,7 @@ mod _core {
     #[pymodule_export]
     use super::classification::{class_shares, harmonic_distributions, is_adjacent, propagate_beliefs};
     #[pymodule_export]
-    use super::community::communities;
+    use super::community::{communities, weight_leaving};
     #[pymodule_export]
     use super::embedding::{node2vec, random_walks};
     #[pymodule_export]
@@ -82,7 +82,7 @@ mod _core {
     #[pymodule_export]
     use super::source_sum::PySourceSum;
     #[pymodule_export]
-    use super::spectral::{PyPencil, return_probabilities};
+    use super::spectral::{PyPencil, laplacian, return_probabilities};
     #[pymodule_export]
     use super::structure::{average_path_length, erdos_renyi, rewire};
     #[pymodule_export]

@@ -1,11 +1,11 @@
-//! The steps of the eigensolver, and return probabilities. Blocks arrive and leave flat.
+//! The Laplacian, the steps of the eigensolver, and return probabilities. Blocks arrive and leave flat.
 
 use numpy::{IntoPyArray, PyReadwriteArray1};
 use pyo3::prelude::*;
 
 use super::graph::PyGraph;
 use super::run::{run, run_array};
-use super::{Array, Input};
+use super::{Array, Input, SparseArrays, sparse_arrays};
 use crate::runtime::buffer;
 use crate::spectral::{self, Filter, Pencil};
 
@@ -66,4 +66,9 @@ pub fn return_probabilities<'py>(py: Python<'py>, graph: &PyGraph, steps: usize)
             spectral::return_probabilities(task, graph.outgoing(), steps)
         })
     })
+}
+
+#[pyfunction]
+pub fn laplacian<'py>(py: Python<'py>, graph: &PyGraph) -> PyResult<SparseArrays<'py>> {
+    Ok(sparse_arrays(py, run(py, graph.size(), |task| spectral::laplacian(task, graph.graph.outgoing()))?))
 }

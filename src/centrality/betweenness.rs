@@ -2,7 +2,7 @@
 //!
 //! In an undirected graph, trees are first folded into the nodes that they hang from (Sarıyüce et al.
 //! 2013): their scores have a closed form, and the rest is smaller. O(nm) time at worst. A thread holds
-//! 300 bytes a node, and 8 bytes for each arc of its batch's shortest paths.
+//! about 350 bytes a node, or 150 for a sample of a large graph; by lengths, twice that and 8 bytes an arc.
 
 use std::ops::Range;
 
@@ -14,8 +14,8 @@ use super::{Cuts, Sample, SourceSum, source_places};
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
 use crate::primitives::components::{members, weak_components};
-use crate::primitives::lanes::{LANES, Lanes};
-use crate::primitives::locality::{Metric, batch_order};
+use crate::primitives::lanes::{Lanes, WIDE, with_lanes};
+use crate::primitives::locality::{Metric, batch_order, lanes_for};
 use crate::runtime::fixed::Fixed;
 use crate::runtime::{Task, buffer};
 
@@ -28,6 +28,7 @@ pub struct Betweenness {
     sizes: Vec<f64>,
     sources: Vec<u32>,
     metric: Metric,
+    lanes: usize,
     tree_scores: Vec<f64>,
     per_source: f64,
     divisor: f64,
@@ -42,18 +43,19 @@ impl Betweenness {
             folded.fold_trees(task, graph)?;
         }
         let Folded { scores: tree_scores, sizes, removed } = folded;
-        let order = batch_order(task, graph, LANES, removed)?;
+        let order = batch_order(task, graph, WIDE, removed)?;
         let arcs = metric.lengths(task, graph.outgoing(), &order)?;
         let sizes = buffer::collect(order.iter().map(|&node| sizes[node as usize]))?;
         let mut sources = source_places(&order, sample)?;
         sources.retain(|&source| arcs.degree(source as usize) > 0);
+        let lanes = sample.map_or(WIDE, |sample| lanes_for(&arcs, sample.size));
         let per_source = sample.map_or(1.0, |sample| num_nodes as f64 / sample.size as f64);
         let divisor = match normalized {
             true => ((num_nodes as f64 - 1.0) * (num_nodes as f64 - 2.0)).max(1.0),
             false if graph.is_directed() => 1.0,
             false => 2.0,
         };
-        Ok(Self { order, arcs, sizes, sources, metric, tree_scores, per_source, divisor })
+        Ok(Self { order, arcs, sizes, sources, metric, lanes, tree_scores, per_source, divisor })
     }
 }
 
@@ -61,16 +63,16 @@ impl SourceSum for Betweenness {
     type Total = Fixed;
 
     fn cuts(&self) -> Cuts {
-        Cuts { num_sources: self.sources.len(), batch: LANES, most: usize::MAX }
+        Cuts { num_sources: self.sources.len(), batch: self.lanes, most: usize::MAX }
     }
 
     fn sum(&self, task: &Task, sources: Range<usize>) -> Result<Vec<Fixed>> {
         let sources = &self.sources[sources];
         task.stage("betweenness", sources.len());
-        match self.metric {
-            Metric::Hops => sum_over_sources(task, sources, &self.sizes, || Ok(ByHops(&self.arcs))),
-            _ => sum_over_sources(task, sources, &self.sizes, || ByLength::new(&self.arcs)),
-        }
+        with_lanes!(self.lanes, LANES => match self.metric {
+            Metric::Hops => sum_over_sources::<_, LANES>(task, sources, &self.sizes, || Ok(ByHops(&self.arcs))),
+            _ => sum_over_sources::<_, LANES>(task, sources, &self.sizes, || ByLength::<LANES>::new(&self.arcs)),
+        })
     }
 
     fn scores(&self, totals: &[Fixed]) -> Result<Vec<f64>> {
@@ -123,17 +125,17 @@ impl Folded {
     }
 }
 
-struct Worker<M> {
+struct Worker<M, const LANES: usize> {
     metric: M,
     dag: PathDag,
-    numbers: Vec<Lanes>,
+    numbers: Vec<Lanes<LANES>>,
     /// Empty until a count overflows.
-    huge_numbers: Vec<HugeLanes>,
+    huge_numbers: Vec<HugeLanes<LANES>>,
     batch_scores: Vec<f64>,
     totals: Vec<Fixed>,
 }
 
-fn sum_over_sources<M: path_dag::Metric + Send>(
+fn sum_over_sources<M: path_dag::Metric + Send, const LANES: usize>(
     task: &Task,
     sources: &[u32],
     sizes: &[f64],
@@ -141,7 +143,7 @@ fn sum_over_sources<M: path_dag::Metric + Send>(
 ) -> Result<Vec<Fixed>> {
     let num_nodes = sizes.len();
     let make_worker = || {
-        Ok(Worker {
+        Ok(Worker::<M, LANES> {
             metric: make_metric()?,
             dag: PathDag::new(num_nodes)?,
             numbers: buffer::zeroed(num_nodes)?,
@@ -153,9 +155,9 @@ fn sum_over_sources<M: path_dag::Metric + Send>(
     let workers = task.for_each_with(sources.chunks(LANES), make_worker, |worker, sources| {
         let Worker { metric, dag, numbers, huge_numbers, batch_scores, totals } = worker;
         dispatch!(task.simd, simd => dag.build(simd, task, metric, sources))?;
-        if !dispatch!(task.simd, simd => score_batch(simd, task, (dag, sources), sizes, numbers, batch_scores))? {
+        if !dispatch!(task.simd, simd => score_batch(simd, task, (dag, metric, sources), sizes, numbers, batch_scores))? {
             buffer::grow(huge_numbers, num_nodes)?;
-            dispatch!(task.simd, simd => score_batch(simd, task, (dag, sources), sizes, huge_numbers, batch_scores))?;
+            dispatch!(task.simd, simd => score_batch(simd, task, (dag, metric, sources), sizes, huge_numbers, batch_scores))?;
         }
         for &node in &dag.reached {
             totals[node as usize] += Fixed::from_f64(batch_scores[node as usize]);

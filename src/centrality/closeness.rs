@@ -12,10 +12,10 @@ use fearless_simd::{dispatch, f64x8};
 use super::{Cuts, Sample, SourceSum, source_places};
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
-use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, WideSet};
+use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, WideSet, batch_size};
 use crate::primitives::lane_distances::LaneDistances;
-use crate::primitives::lanes::{LANES, Lanes, PARTS};
-use crate::primitives::locality::{Metric, batch_order};
+use crate::primitives::lanes::{Lanes, WIDE, with_lanes};
+use crate::primitives::locality::{Metric, batch_order, lanes_for};
 use crate::runtime::fixed::Fixed;
 use crate::runtime::{Task, buffer};
 
@@ -119,7 +119,7 @@ impl SourceSum for HopCloseness {
         let sources = &self.sources.places[sources];
         let arcs = (&self.outgoing, self.incoming.as_ref().unwrap_or(&self.outgoing));
         task.stage("closeness", sources.len());
-        if sources.len() <= u64::CAPACITY {
+        if batch_size(task, sources.len(), WideSet::CAPACITY) <= u64::CAPACITY {
             by_hops::<u64>(task, arcs, sources)
         } else {
             by_hops::<WideSet>(task, arcs, sources)
@@ -139,13 +139,15 @@ pub struct LengthCloseness {
     sources: Sources,
     /// Outgoing for a sample, and else incoming.
     arcs: Adjacency,
+    lanes: usize,
 }
 
 impl LengthCloseness {
     pub fn new(task: &Task, graph: &Graph, metric: Metric, sample: Option<Sample>) -> Result<Self> {
-        let sources = Sources::new(task, graph, LANES, sample)?;
+        let sources = Sources::new(task, graph, WIDE, sample)?;
         let arcs = if sources.is_sample() { graph.outgoing() } else { graph.incoming(task)? };
-        Ok(Self { arcs: metric.lengths(task, arcs, &sources.order)?, sources })
+        let lanes = if sources.is_sample() { lanes_for(arcs, sources.places.len()) } else { WIDE };
+        Ok(Self { arcs: metric.lengths(task, arcs, &sources.order)?, sources, lanes })
     }
 }
 
@@ -155,15 +157,15 @@ impl SourceSum for LengthCloseness {
     /// Lengths have any scale, so they are added as floats. A sample's batches all add to the same nodes, and
     /// only a part for each keeps the order of those additions.
     fn cuts(&self) -> Cuts {
-        let most = if self.sources.is_sample() { LANES } else { usize::MAX };
-        Cuts { num_sources: self.sources.places.len(), batch: LANES, most }
+        let most = if self.sources.is_sample() { self.lanes } else { usize::MAX };
+        Cuts { num_sources: self.sources.places.len(), batch: self.lanes, most }
     }
 
     fn sum(&self, task: &Task, sources: Range<usize>) -> Result<Vec<Reach>> {
         let (places, mut reach) = (&self.sources.places[sources.clone()], buffer::zeroed(self.arcs.num_nodes())?);
         task.stage("closeness", places.len());
         if self.sources.is_sample() {
-            by_length_from_sources(task, &self.arcs, places, &mut reach)?;
+            with_lanes!(self.lanes, LANES => by_length_from_sources::<LANES>(task, &self.arcs, places, &mut reach))?;
         } else {
             by_length_backwards(task, &self.arcs, places, &mut reach[sources])?;
         }
@@ -201,7 +203,7 @@ fn by_hops<B: SourceSet>(task: &Task, arcs: (&Adjacency, &Adjacency), sources: &
         let totals = HopTotals { nodes: buffer::zeroed(num_nodes)?, hops: 0, inverse_hops: Fixed::default() };
         Ok((BitSearch::<B>::new(num_nodes)?, totals))
     };
-    let scratch = task.for_each_with(sources.chunks(B::CAPACITY), make_scratch, |(search, totals), sources| {
+    let scratch = task.for_each_with(sources.chunks(batch_size(task, sources.len(), B::CAPACITY)), make_scratch, |(search, totals), sources| {
         dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, totals))?;
         task.advance(sources.len());
         Ok(())
@@ -226,10 +228,10 @@ fn reach_terms<S: Simd>(simd: S, distances: f64x8<S>) -> [f64x8<S>; 3] {
 /// Searches against the arcs from every node, so that each lane sums for its own node.
 fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32], reach: &mut [Reach]) -> Result<()> {
     #[inline(always)]
-    fn sum_lanes<S: Simd>(simd: S, search: &LaneDistances) -> [Lanes; 3] {
+    fn sum_lanes<S: Simd>(simd: S, search: &LaneDistances<WIDE>) -> [Lanes<WIDE>; 3] {
         let mut sums = [Lanes::zeroed(); 3];
         for &node in &search.reached {
-            for part in 0..PARTS {
+            for part in 0..WIDE / 8 {
                 for (sum, term) in
                     sums.iter_mut().zip(reach_terms(simd, search.distances[node as usize].part(simd, part)))
                 {
@@ -239,7 +241,7 @@ fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32], reach: 
         }
         sums
     }
-    let batches = nodes.chunks(LANES).zip(reach.chunks_mut(LANES));
+    let batches = nodes.chunks(WIDE).zip(reach.chunks_mut(WIDE));
     task.for_each_with(
         batches,
         || LaneDistances::new(incoming),
@@ -258,12 +260,12 @@ fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32], reach: 
 }
 
 /// Searches from the sampled sources, a batch for each thread at a time, and adds the batches in order.
-fn by_length_from_sources(task: &Task, outgoing: &Adjacency, sources: &[u32], reach: &mut [Reach]) -> Result<()> {
+fn by_length_from_sources<const LANES: usize>(task: &Task, outgoing: &Adjacency, sources: &[u32], reach: &mut [Reach]) -> Result<()> {
     #[inline(always)]
-    fn add_batch<S: Simd>(simd: S, search: &LaneDistances, reach: &mut [Reach]) {
+    fn add_batch<S: Simd, const LANES: usize>(simd: S, search: &LaneDistances<LANES>, reach: &mut [Reach]) {
         for &node in &search.reached {
             let mut batch = Reach::zeroed();
-            for part in 0..PARTS {
+            for part in 0..LANES / 8 {
                 let [sources, distance, inverse] = reach_terms(simd, search.distances[node as usize].part(simd, part));
                 batch.sources += sources.reduce_sum();
                 batch.distance += distance.reduce_sum();
@@ -273,7 +275,7 @@ fn by_length_from_sources(task: &Task, outgoing: &Adjacency, sources: &[u32], re
         }
     }
     let mut searches =
-        task.map(0..task.threads().min(sources.len().div_ceil(LANES)), |_| LaneDistances::new(outgoing))?;
+        task.map(0..task.threads().min(sources.len().div_ceil(LANES)), |_| LaneDistances::<LANES>::new(outgoing))?;
     for round in sources.chunks(LANES * task.threads()) {
         let batches = round.chunks(LANES).zip(&mut searches);
         task.for_each(batches, |(sources, search)| dispatch!(task.simd, simd => search.run(simd, task, sources)))?;

@@ -4,10 +4,10 @@ use fearless_simd::dispatch;
 
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
-use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet};
+use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, batch_size};
 use crate::primitives::lane_distances::LaneDistances;
-use crate::primitives::lanes::LANES;
-use crate::primitives::locality::Metric;
+use crate::primitives::lanes::with_lanes;
+use crate::primitives::locality::{Metric, lanes_for};
 use crate::runtime::simd::set_bits;
 use crate::runtime::{Task, buffer, ranges};
 
@@ -34,42 +34,47 @@ pub fn distances(task: &Task, graph: &Graph, sources: &[u32], metric: Metric) ->
     let mut rows = buffer::zeroed::<f64>(num_nodes.saturating_mul(sources.len()))
         .map_err(|error| error.or_instead("pass fewer sources at a time"))?;
     task.stage("distances", sources.len());
-    let batch = if metric == Metric::Hops { u64::CAPACITY } else { LANES };
-    let batches = sources.chunks(batch).zip(rows.chunks_mut(batch * num_nodes.max(1)));
     if metric == Metric::Hops {
-        let arcs = (graph.outgoing(), graph.incoming(task)?);
-        task.for_each_with(
-            batches,
-            || BitSearch::new(num_nodes),
-            |search, (sources, rows)| {
-                for (&source, row) in sources.iter().zip(rows.chunks_mut(num_nodes)) {
-                    row.fill(f64::INFINITY);
-                    row[source as usize] = 0.0;
-                }
-                let mut writer = RowWriter { rows, num_nodes, hops: 0.0 };
-                dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, &mut writer))?;
-                task.advance(sources.len());
-                Ok(())
-            },
-        )?;
+        by_hops(task, graph, sources, &mut rows)?;
     } else {
         let arcs = metric.lengths(task, graph.outgoing(), &buffer::collect(0..num_nodes as u32)?)?;
-        task.for_each_with(
-            batches,
-            || LaneDistances::new(&arcs),
-            |search, (sources, rows)| {
-                dispatch!(task.simd, simd => search.run(simd, task, sources))?;
-                for nodes in ranges(num_nodes, 64) {
-                    for (lane, row) in rows.chunks_mut(num_nodes).enumerate() {
-                        nodes.clone().for_each(|node| row[node] = search.distances[node].0[lane]);
-                    }
-                }
-                task.advance(sources.len());
-                Ok(())
-            },
-        )?;
+        with_lanes!(lanes_for(&arcs, sources.len()), LANES => by_length::<LANES>(task, &arcs, sources, &mut rows))?;
     }
     Ok(rows)
+}
+
+fn by_hops(task: &Task, graph: &Graph, sources: &[u32], rows: &mut [f64]) -> Result<()> {
+    let (num_nodes, batch) = (graph.num_nodes(), batch_size(task, sources.len(), u64::CAPACITY));
+    let arcs = (graph.outgoing(), graph.incoming(task)?);
+    let batches = sources.chunks(batch).zip(rows.chunks_mut(batch * num_nodes.max(1)));
+    let make_search = || BitSearch::new(num_nodes);
+    task.for_each_with(batches, make_search, |search, (sources, rows)| {
+        for (&source, row) in sources.iter().zip(rows.chunks_mut(num_nodes)) {
+            row.fill(f64::INFINITY);
+            row[source as usize] = 0.0;
+        }
+        let mut writer = RowWriter { rows, num_nodes, hops: 0.0 };
+        dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, &mut writer))?;
+        task.advance(sources.len());
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn by_length<const LANES: usize>(task: &Task, arcs: &Adjacency, sources: &[u32], rows: &mut [f64]) -> Result<()> {
+    let num_nodes = arcs.num_nodes();
+    let batches = sources.chunks(LANES).zip(rows.chunks_mut(LANES * num_nodes.max(1)));
+    task.for_each_with(batches, || LaneDistances::<LANES>::new(arcs), |search, (sources, rows)| {
+        dispatch!(task.simd, simd => search.run(simd, task, sources))?;
+        for nodes in ranges(num_nodes, 64) {
+            for (lane, row) in rows.chunks_mut(num_nodes).enumerate() {
+                nodes.clone().for_each(|node| row[node] = search.distances[node].0[lane]);
+            }
+        }
+        task.advance(sources.len());
+        Ok(())
+    })?;
+    Ok(())
 }
 
 /// The nodes at most `radius` hops from `center`, ascending. Reads only the arcs inside that ball.

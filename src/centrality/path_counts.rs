@@ -8,21 +8,21 @@ use bytemuck::Zeroable;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::path_dag::PathDag;
+use super::path_dag::{Metric, PathDag};
 use crate::Result;
-use crate::primitives::lanes::{LANES, LaneMask, Lanes, PARTS, mask_part};
+use crate::primitives::lanes::{LaneMask, Lanes, mask_part};
 use crate::runtime::Task;
 use crate::runtime::simd::set_bits;
 
 /// One non-negative number for each lane.
-pub trait Numbers: Copy + Zeroable {
+pub trait Numbers<const LANES: usize>: Copy + Zeroable {
     fn set_one(&mut self, lane: usize);
     fn add<S: Simd>(&mut self, simd: S, other: &Self, lanes: LaneMask);
     /// Turns paths into credit in `lanes`, and returns the node's score summed over them.
-    fn settle<S: Simd>(&mut self, simd: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes, size: f64) -> f64;
+    fn settle<S: Simd>(&mut self, simd: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes<LANES>, size: f64) -> f64;
 }
 
-impl Numbers for Lanes {
+impl<const LANES: usize> Numbers<LANES> for Lanes<LANES> {
     fn set_one(&mut self, lane: usize) {
         self.0[lane] = 1.0;
     }
@@ -34,9 +34,9 @@ impl Numbers for Lanes {
 
     /// The score is NaN or infinite if a count has overflowed.
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, simd: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes, size: f64) -> f64 {
+    fn settle<S: Simd>(&mut self, simd: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes<LANES>, size: f64) -> f64 {
         let mut score = f64x8::splat(simd, 0.0);
-        for part in 0..PARTS {
+        for part in 0..LANES / 8 {
             let (mask, paths, after) =
                 (mask_part(simd, lanes, part), self.part(simd, part), successors.part(simd, part));
             score = mask.select(score + paths * after, score);
@@ -87,9 +87,9 @@ impl Huge {
 }
 
 #[derive(Clone, Copy, Zeroable)]
-pub struct HugeLanes([Huge; LANES]);
+pub struct HugeLanes<const LANES: usize>([Huge; LANES]);
 
-impl Numbers for HugeLanes {
+impl<const LANES: usize> Numbers<LANES> for HugeLanes<LANES> {
     fn set_one(&mut self, lane: usize) {
         self.0[lane] = Huge::new(1.0, 0);
     }
@@ -100,7 +100,7 @@ impl Numbers for HugeLanes {
     }
 
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, _: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes, size: f64) -> f64 {
+    fn settle<S: Simd>(&mut self, _: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes<LANES>, size: f64) -> f64 {
         let settle_lane = |lane: usize| {
             let (paths, after) = (self.0[lane], successors.0[lane]);
             self.0[lane] = Huge::new(source_sizes.0[lane] * size / paths.mantissa, -paths.exponent).plus(after);
@@ -113,10 +113,10 @@ impl Numbers for HugeLanes {
 /// Sets `scores` at the nodes that the batch reached, where node v stands for `sizes[v]` nodes. Returns
 /// false if `N` overflowed. `numbers` is all zero before and after.
 #[inline(always)]
-pub fn score_batch<S: Simd, N: Numbers>(
+pub fn score_batch<S: Simd, const LANES: usize, N: Numbers<LANES>>(
     simd: S,
     task: &Task,
-    (dag, sources): (&PathDag, &[u32]),
+    (dag, metric, sources): (&mut PathDag, &impl Metric, &[u32]),
     sizes: &[f64],
     numbers: &mut [N],
     scores: &mut [f64],
@@ -126,25 +126,20 @@ pub fn score_batch<S: Simd, N: Numbers>(
         numbers[source as usize].set_one(lane);
         source_sizes.0[lane] = sizes[source as usize];
     }
-    for index in 0..dag.visits.len() {
-        task.check()?;
-        let (visit, links) = dag.step(index);
+    dag.forward(task, metric, numbers, #[inline(always)] |numbers, visit, links| {
         let paths = numbers[visit.node as usize];
         for link in links {
             numbers[link.node as usize].add(simd, &paths, link.lanes);
         }
-    }
+    })?;
     dag.reached.iter().for_each(|&node| scores[node as usize] = 0.0);
-    // A source is not between itself and anything.
-    for index in (sources.len()..dag.visits.len()).rev() {
-        task.check()?;
-        let (visit, links) = dag.step(index);
+    dag.backward(task, metric, numbers, #[inline(always)] |numbers, visit, links| {
         let (node, mut successors) = (visit.node as usize, N::zeroed());
         for link in links {
             successors.add(simd, &numbers[link.node as usize], link.lanes);
         }
         scores[node] += numbers[node].settle(simd, &successors, visit.lanes, &source_sizes, sizes[node]);
-    }
+    })?;
     dag.reached.iter().for_each(|&node| numbers[node as usize] = N::zeroed());
     Ok(dag.reached.iter().all(|&node| scores[node as usize].is_finite()))
 }

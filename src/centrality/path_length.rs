@@ -5,7 +5,7 @@ use fearless_simd::dispatch;
 use super::Sample;
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
-use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, WideSet};
+use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, WideSet, batch_size};
 use crate::primitives::locality::batch_order;
 use crate::runtime::{Task, buffer, random};
 
@@ -38,7 +38,7 @@ pub fn average_path_length(task: &Task, graph: &Graph, sample: Option<Sample>) -
     let sources = buffer::collect((0..order.len() as u32).filter(is_source))?;
     task.stage("path lengths", sources.len());
     let arcs = graph.outgoing().renamed(task, &order, None)?;
-    if sources.len() <= u64::CAPACITY * task.threads().min(4) {
+    if batch_size(task, sources.len(), WideSet::CAPACITY) <= u64::CAPACITY {
         mean_hops::<u64>(task, &arcs, &sources)
     } else {
         mean_hops::<WideSet>(task, &arcs, &sources)
@@ -47,7 +47,7 @@ pub fn average_path_length(task: &Task, graph: &Graph, sample: Option<Sample>) -
 
 fn mean_hops<B: SourceSet>(task: &Task, arcs: &Adjacency, sources: &[u32]) -> Result<f64> {
     let make_scratch = || Ok((BitSearch::<B>::new(arcs.num_nodes())?, Totals::default()));
-    let scratch = task.for_each_with(sources.chunks(B::CAPACITY), make_scratch, |(search, totals), sources| {
+    let scratch = task.for_each_with(sources.chunks(batch_size(task, sources.len(), B::CAPACITY)), make_scratch, |(search, totals), sources| {
         dispatch!(task.simd, simd => search.run(simd, task, (arcs, arcs), sources, totals))?;
         task.advance(sources.len());
         Ok(())

@@ -5,8 +5,11 @@
 //! finer, so that the smaller level can still take a community apart. Sweeps and levels are bounded in
 //! number, and the schedule depends only on the graph and the seed.
 
+mod cuts;
 mod moving;
 mod refinement;
+
+pub use cuts::weight_leaving;
 
 use crate::Result;
 use crate::graph::{Adjacency, Graph};

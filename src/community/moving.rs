@@ -11,12 +11,15 @@ use super::Level;
 use crate::Result;
 use crate::primitives::accumulator::Accumulator;
 use crate::runtime::random::SplitMix;
+use crate::runtime::simd::prefetch;
 use crate::runtime::{Task, buffer};
 
 const BATCHES: usize = 16;
 const MAX_SWEEPS: usize = 24;
 /// Up to this many nodes and arcs, nodes move one at a time, in a random order, until none does.
 const SEQUENTIAL_SIZE: usize = 1 << 15;
+/// The labels of more nodes than this do not stay in the cache.
+const CACHED_NODES: usize = 1 << 19;
 /// On larger levels, a sweep that adds less modularity than this is the last.
 const LEAST_GAIN: f64 = 1e-3;
 
@@ -57,6 +60,19 @@ impl State<'_> {
             }
             Move { node, community: best.1, weight_gain: best.2 - own_weight }
         })
+    }
+
+    /// Starts loading the labels around a node that comes soon, and the totals that go with those of the next.
+    #[inline(always)]
+    fn prefetch(&self, nodes: &[u32], place: usize, links: &Accumulator) {
+        if let Some(&[next, _, soon]) = nodes.get(place + 1..place + 4) {
+            let some_neighbors = |node: u32| self.level.arcs.row(node as usize).iter().take(64).map(|&far| far as usize);
+            some_neighbors(soon).for_each(|neighbor| prefetch(self.labels, neighbor));
+            for label in some_neighbors(next).map(|neighbor| self.labels[neighbor]) {
+                links.prefetch(label);
+                prefetch(&self.volumes, label as usize);
+            }
+        }
     }
 
     /// Makes a move if it still pays, and returns its gain.
@@ -127,6 +143,9 @@ impl Level<'_> {
                     let mut links = take_links()?;
                     let moves = buffer::collect(nodes.iter().enumerate().filter_map(|(place, &node)| {
                         self.arcs.prefetch_rows(nodes, place);
+                        if num_nodes > CACHED_NODES {
+                            state.prefetch(nodes, place, &links);
+                        }
                         state.best_move(node, &mut links, &is_unsettled)
                     }));
                     spare_links.lock().unwrap().push(links);

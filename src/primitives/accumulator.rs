@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::graph::Adjacency;
 use crate::runtime::buffer;
+use crate::runtime::simd::prefetch;
 
 pub struct Accumulator {
     sums: Vec<f64>,
@@ -43,6 +44,11 @@ impl Accumulator {
             Some(weights) => self.extend(keys.zip(weights[arcs.arcs(node)].iter().copied())),
             None => self.extend(keys.map(|key| (key, 1.0))),
         }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: u32) {
+        prefetch(&self.sums, key as usize);
     }
 
     /// Leaves zero under `key`. Nothing may be added until the next `drain`, which skips the key.

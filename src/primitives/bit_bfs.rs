@@ -10,6 +10,7 @@ use fearless_simd::u64x8;
 
 use crate::Result;
 use crate::graph::Adjacency;
+use crate::runtime::simd::prefetch;
 use crate::runtime::{Task, buffer};
 
 /// A set of the sources of one batch.
@@ -80,6 +81,11 @@ impl SourceSet for WideSet {
     fn len<S: Simd>(self, simd: S) -> u32 {
         self.vector(simd).count_ones().reduce_sum() as u32
     }
+}
+
+/// The sources for each search of up to `capacity`, so that every thread has one.
+pub fn batch_size(task: &Task, num_sources: usize, capacity: usize) -> usize {
+    num_sources.div_ceil(task.threads()).clamp(8, capacity)
 }
 
 /// Takes what a search finds.
@@ -193,7 +199,10 @@ impl<B: SourceSet> BitSearch<B> {
     #[inline(always)]
     fn activate_neighbors(&mut self, outgoing: &Adjacency, num_changed: usize, level: u32) -> usize {
         let (active, marks, mut len) = (&mut self.active[..], &mut self.marks[..], 0);
-        for &node in &self.changed[..num_changed] {
+        for (place, &node) in self.changed[..num_changed].iter().enumerate() {
+            if B::CAPACITY == u64::CAPACITY {
+                outgoing.prefetch_rows(&self.changed[..num_changed], place);
+            }
             for &neighbor in outgoing.row(node as usize) {
                 let last = &mut marks[neighbor as usize].level;
                 active[len] = neighbor;
@@ -209,7 +218,12 @@ impl<B: SourceSet> BitSearch<B> {
     fn pull<S: Simd>(&mut self, simd: S, incoming: &Adjacency, num_active: usize, everyone: B) -> Result<usize> {
         buffer::grow(&mut self.gains, num_active)?;
         let (seen, changed, gains, mut len) = (&self.seen[..], &mut self.changed[..], &mut self.gains[..], 0);
-        for &node in &self.active[..num_active] {
+        for (place, &node) in self.active[..num_active].iter().enumerate() {
+            // Few sources are scattered ones, whose fronts do not stay in the cache.
+            if B::CAPACITY == u64::CAPACITY {
+                incoming.prefetch_rows(&self.active[..num_active], place);
+                self.active.get(place + 8).inspect(|&&soon| prefetch(seen, soon as usize));
+            }
             let own = seen[node as usize];
             let (mut union, mut row) = (own, incoming.row(node as usize));
             while let Some((some, rest)) = row.split_first_chunk::<16>() {

@@ -11,22 +11,21 @@ use std::collections::{BinaryHeap, VecDeque};
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::lanes::{LANES, Lanes, PARTS};
+use super::lanes::Lanes;
 use crate::Result;
 use crate::graph::Adjacency;
 use crate::runtime::{Task, buffer};
 
-const UNREACHED: Lanes = Lanes([f64::INFINITY; LANES]);
 const NOT_QUEUED: u64 = u64::MAX;
 /// The width of a band, in median arcs. From 2 to 8 performs about the same on social graphs and meshes.
 const BAND_ARCS: f64 = 6.0;
 
 /// The scratch space of one thread.
-pub struct LaneDistances<'a> {
+pub struct LaneDistances<'a, const LANES: usize> {
     /// Has lengths for weights.
     pub arcs: &'a Adjacency,
     /// After a run, the distance to each node from each source; infinite if there is no path.
-    pub distances: Vec<Lanes>,
+    pub distances: Vec<Lanes<LANES>>,
     /// After a run, the nodes that some source reaches.
     pub reached: Vec<u32>,
     is_reached: Vec<bool>,
@@ -37,7 +36,9 @@ pub struct LaneDistances<'a> {
     later: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
-impl<'a> LaneDistances<'a> {
+impl<'a, const LANES: usize> LaneDistances<'a, LANES> {
+    const UNREACHED: Lanes<LANES> = Lanes([f64::INFINITY; LANES]);
+
     pub fn new(arcs: &'a Adjacency) -> Result<Self> {
         let num_nodes = arcs.num_nodes();
         let mut sample: Vec<f64> =
@@ -45,7 +46,7 @@ impl<'a> LaneDistances<'a> {
         sample.sort_unstable_by(f64::total_cmp);
         Ok(Self {
             arcs,
-            distances: buffer::filled(num_nodes, UNREACHED)?,
+            distances: buffer::filled(num_nodes, Self::UNREACHED)?,
             reached: buffer::with_capacity(num_nodes)?,
             is_reached: buffer::zeroed(num_nodes)?,
             band_width: BAND_ARCS * sample.get(sample.len() / 2).unwrap_or(&1.0),
@@ -55,11 +56,11 @@ impl<'a> LaneDistances<'a> {
         })
     }
 
-    /// Finds the distances from at most [`LANES`] sources.
+    /// Finds the distances from at most `LANES` sources.
     #[inline(always)]
     pub fn run<S: Simd>(&mut self, simd: S, task: &Task, sources: &[u32]) -> Result<()> {
         for node in self.reached.drain(..) {
-            (self.distances[node as usize], self.is_reached[node as usize]) = (UNREACHED, false);
+            (self.distances[node as usize], self.is_reached[node as usize]) = (Self::UNREACHED, false);
         }
         for (lane, &source) in sources.iter().enumerate() {
             self.distances[source as usize].0[lane] = 0.0;
@@ -108,7 +109,7 @@ impl<'a> LaneDistances<'a> {
         for (&neighbor, &length) in arcs.row(index).iter().zip(lengths) {
             let known = &mut self.distances[neighbor as usize];
             let mut least = f64x8::splat(simd, f64::INFINITY);
-            for part in 0..PARTS {
+            for part in 0..LANES / 8 {
                 let (offered, old) = (extend(own.part(simd, part), length), known.part(simd, part));
                 least = offered.simd_lt(old).select(least.min(offered), least);
                 known.set_part(part, offered.min(old));

@@ -4,18 +4,32 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
 
-/// The sources in a batch.
-pub const LANES: usize = 32;
-/// The vectors that hold them.
-pub const PARTS: usize = LANES / 8;
+/// The sources in a batch: as many as pays where they share their steps, and else one cache line of them.
+pub const WIDE: usize = 32;
+pub const NARROW: usize = 8;
+
+/// Evaluates `$body` with the constant `$name` equal to `$lanes`, which is [`WIDE`] or [`NARROW`].
+macro_rules! with_lanes {
+    ($lanes:expr, $name:ident => $body:expr) => {
+        if $lanes == $crate::primitives::lanes::NARROW {
+            const $name: usize = $crate::primitives::lanes::NARROW;
+            $body
+        } else {
+            const $name: usize = $crate::primitives::lanes::WIDE;
+            $body
+        }
+    };
+}
+pub(crate) use with_lanes;
+
 /// One bit for each lane.
 pub type LaneMask = u32;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(align(64))]
-pub struct Lanes(pub [f64; LANES]);
+pub struct Lanes<const LANES: usize>(pub [f64; LANES]);
 
-impl Lanes {
+impl<const LANES: usize> Lanes<LANES> {
     #[inline(always)]
     pub fn part<S: Simd>(&self, simd: S, part: usize) -> f64x8<S> {
         f64x8::from_slice(simd, &self.0[8 * part..8 * part + 8])
@@ -29,7 +43,7 @@ impl Lanes {
     /// Adds `other` in the lanes of `mask`.
     #[inline(always)]
     pub fn add_masked<S: Simd>(&mut self, simd: S, other: &Self, mask: LaneMask) {
-        for part in 0..PARTS {
+        for part in 0..LANES / 8 {
             let own = self.part(simd, part);
             self.set_part(part, mask_part(simd, mask, part).select(own + other.part(simd, part), own));
         }

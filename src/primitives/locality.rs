@@ -3,6 +3,7 @@
 //! Searches from nearby sources reach a node at nearly the same time, so a batch of them shares most of
 //! its work, and the nodes that are active at one time share cache lines.
 
+use super::lanes::{NARROW, WIDE};
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
 use crate::runtime::{Task, buffer};
@@ -29,6 +30,15 @@ impl Metric {
         }
         Ok(renamed)
     }
+}
+
+/// The lanes for searches from this many scattered sources. On a mesh they share no steps, and on a large
+/// graph wide lanes would be most of the memory.
+pub fn lanes_for(arcs: &Adjacency, num_sources: usize) -> usize {
+    let num_nodes = arcs.num_nodes();
+    let is_like_a_mesh = || (0..num_nodes).all(|node| arcs.degree(node) <= 32);
+    let is_sparse = NARROW * num_sources <= num_nodes;
+    if num_sources <= 2 * NARROW || (is_sparse && (num_nodes > 1 << 19 || is_like_a_mesh())) { NARROW } else { WIDE }
 }
 
 /// The nodes that are not `skipped`, as consecutive balls of `batch` nodes. O(m) time.

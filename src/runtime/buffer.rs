@@ -26,7 +26,9 @@ pub fn require<T>(len: usize) -> Result<()> {
     system.refresh_memory();
     // A container's page cache counts as used, though it gives way, so only its resident set is taken off.
     let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let available = system.available_memory().min(container) + system.free_swap();
+    // macOS compresses pages and adds swap as it goes, so its count of available memory is no limit.
+    let unused = if cfg!(target_os = "macos") { system.total_memory() } else { system.available_memory() };
+    let available = unused.min(container) + system.free_swap();
     if system.total_memory() > 0 && bytes as u64 > available {
         let (needed, available) = (gigabytes(bytes as f64), gigabytes(available as f64));
         return Err(Error::OutOfMemory(format!("this needs {needed} of memory, and {available} is available")));

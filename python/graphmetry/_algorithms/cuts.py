@@ -22,14 +22,9 @@ def ratio(numerators: Any, denominators: Any) -> Floats:
 
 def part_totals(graph: Graph, parts: Integers, num_parts: int = 0) -> tuple[Floats, Floats, Integers]:
     """For each part: the weight that leaves it, its volume and its size."""
-    sizes, ends = np.bincount(parts, minlength=num_parts), parts[graph._edge_ends()]
-    crosses = ends[:, 0] != ends[:, 1]
-    leaving = np.bincount(ends[crosses].ravel(), np.repeat(graph._core.edge_weights()[crosses], 2), len(sizes))
-    return (
-        leaving.astype(np.float64),
-        np.bincount(parts, _core.strengths(graph._core, False, True), len(sizes)).astype(np.float64),
-        sizes,
-    )
+    of_nodes = _core.weight_leaving(graph._core, parts.astype(np.uint32)), _core.strengths(graph._core, False, True)
+    leaving, volumes = (np.bincount(parts, weights, num_parts).astype(np.float64) for weights in of_nodes)
+    return leaving, volumes, np.bincount(parts, minlength=num_parts)
 
 
 def _of_partition(g: GraphLike, partition: Any, function: str) -> tuple[Floats, Floats, Integers]:

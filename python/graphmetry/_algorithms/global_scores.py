@@ -10,13 +10,14 @@ from .. import _core
 from .._arguments import as_seed, real_number, whole_number
 from .._graph.graph import Graph
 from .._types import Floats, Positions
-from .centrality import check_damping
 from .cuts import ratio
 from .embedding import node2vec
 from .resolvent import Resolvent
 from .splits import sample_non_edges
 
 _MAX_TRAINING_EDGES = 100_000
+# Closer to divergence than this, rounding alone would exceed the accuracy promised.
+_MAX_RADIUS = 1 - 1e-10
 
 
 @dataclass
@@ -44,7 +45,7 @@ def _uniform_resolvent(graph: Graph, factor: float, eigenvalue: float, num_rows:
 def katz(graph: Graph, num_rows: int, *, beta: float | None = None) -> GlobalScore:
     eigenvalue = _top_eigenvalue(graph)
     beta = 0.5 / (eigenvalue or 1) if beta is None else real_number("beta", beta, lambda value: value > 0, "above 0")
-    if beta * eigenvalue >= 1 - 1e-10:
+    if beta * eigenvalue >= _MAX_RADIUS:
         raise ValueError(
             f"with beta={beta:g} the Katz series diverges; for this graph beta must be below {1 / eigenvalue:.6g}"
         )
@@ -53,7 +54,7 @@ def katz(graph: Graph, num_rows: int, *, beta: float | None = None) -> GlobalSco
 
 
 def lhn(graph: Graph, num_rows: int, *, alpha: float = 0.9, steps: int | None = None) -> GlobalScore:
-    alpha = real_number("alpha", alpha, lambda value: 0 < value < 1, "between 0 and 1")
+    alpha = real_number("alpha", alpha, lambda value: 0 < value < _MAX_RADIUS, f"between 0 and {_MAX_RADIUS}")
     eigenvalue, degrees = _top_eigenvalue(graph) or 1, _core.strengths(graph._core, False, True)
     scales = ratio(np.full(len(degrees), np.sqrt(degrees.sum()) * np.sqrt(eigenvalue)), degrees)
     if steps is None:
@@ -75,7 +76,8 @@ def lhn(graph: Graph, num_rows: int, *, alpha: float = 0.9, steps: int | None = 
 
 
 def rooted_pagerank(graph: Graph, num_rows: int, *, damping: float = 0.85) -> GlobalScore:
-    damping, degrees = check_damping(damping), _core.strengths(graph._core, False, True)
+    damping = real_number("damping", damping, lambda value: 0 <= value < _MAX_RADIUS, f"at least 0 and below {_MAX_RADIUS}")
+    degrees = _core.strengths(graph._core, False, True)
     roots = np.sqrt(np.where(degrees > 0, degrees, 1))
     resolvent = Resolvent(graph, np.sqrt(damping or 1e-300) / roots, damping, num_rows)
 

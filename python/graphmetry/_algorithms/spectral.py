@@ -43,16 +43,14 @@ def laplacian(g: GraphLike, kind: str = "unnormalized") -> Any:
     array([[ 1., -1.],
            [-1.,  1.]])
     """
-    import scipy.sparse
-
     graph, kind = as_undirected(g, "laplacian"), one_of("kind", kind, KINDS)
+    matrix = sparse_rows(*_core.laplacian(graph._core), graph.num_nodes)
+    if kind == "unnormalized":
+        return matrix
     degrees = _core.strengths(graph._core, False, True)
-    matrix = scipy.sparse.csr_array(
-        scipy.sparse.dia_array((degrees[None], [0]), shape=(len(degrees),) * 2) - graph.adjacency()
-    )
     if kind == "symmetric":
         return _scaled(matrix, _inverse(np.sqrt(degrees)), _inverse(np.sqrt(degrees)))
-    return _scaled(matrix, _inverse(degrees)) if kind == "random_walk" else matrix
+    return _scaled(matrix, _inverse(degrees))
 
 
 def transition_matrix(g: GraphLike) -> Any:

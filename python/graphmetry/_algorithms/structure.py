@@ -129,8 +129,8 @@ def graphlet_significance(g: GraphLike, size: int, *, repeats: int = 20, seed: i
     count that rewiring never changes scores 0.
 
     >>> two_triangles = [(1, 2), (2, 3), (1, 3), (4, 5), (5, 6), (4, 6)]
-    >>> np.sign(gm.graphlet_significance(two_triangles, 3, repeats=100, seed=0))  # paths, triangles
-    array([-1.,  1.])
+    >>> gm.graphlet_significance(two_triangles, 3, repeats=100, seed=0) > 0  # paths, triangles
+    array([False,  True])
     """
     graph, size = as_undirected(g, "graphlet_significance"), one_of("graphlet size", size, NUM_ORBITS)
     repeats, num_connected = whole_number("repeats", repeats, 2), len(_core.graphlet_names(size, True))

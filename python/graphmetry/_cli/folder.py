@@ -113,13 +113,14 @@ def _stems(path: Path, stem: str) -> list[str]:
 
 def _lock(file: IO[str], *, shared: bool = False, wait: bool = True) -> bool:
     """False if another run holds it. The system lets go when a run ends, however it ends."""
-    if sys.platform != "win32":
-        import fcntl
+    if sys.platform == "win32":
+        return wait  # with no shared locks there, a run never takes itself to be alone
+    import fcntl
 
-        try:
-            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)  # a disk without locks is taken to have one user
+    try:
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)  # a disk without locks is taken to have one user
     return True
 
 

@@ -1,6 +1,7 @@
 """Other libraries' graphs. Each is known by its class and read through its methods, so none is imported."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -77,11 +78,11 @@ def _edge_list(
 
 def from_networkx(graph: Any, **choices: Any) -> EdgeList:
     position = {node: place for place, node in enumerate(graph)}
-    rows = list(graph.edges(data=True))
-    ends = np.array([(position[source], position[target]) for source, target, _ in rows], dtype=np.uint32)
+    # No tuple is kept, since millions of them would keep the garbage collector busy.
+    ends = np.fromiter(map(position.__getitem__, chain.from_iterable(graph.edges())), np.uint32)
     attributes = (
         _Attributes.of_records("node", list(graph.nodes.values())),
-        _Attributes.of_records("edge", [row[2] for row in rows]),
+        _Attributes.of_records("edge", [record for _, _, record in graph.edges(data=True)]),
     )
     return _edge_list(id_array(list(position)), ends, attributes, directed=graph.is_directed(), **choices)
 

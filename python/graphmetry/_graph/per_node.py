@@ -96,6 +96,9 @@ def check_labels(labels: Array, what: str) -> Array:
 
 def label_codes(labels: Array) -> tuple[Array, Array]:
     """The distinct labels, sorted where they can be, and each label's place among them."""
+    if labels.dtype == np.int64 and len(labels) and 0 <= labels.min() <= labels.max() < len(labels):
+        is_used = np.bincount(labels) > 0  # the usual labels need no sort
+        return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[labels]
     if labels.dtype != object:
         return np.unique(labels, return_inverse=True)
     distinct = object_array(sorted_ids(dict.fromkeys(labels.tolist())))
