@@ -9,7 +9,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 TEXTS = {name: getattr(gm, name).__doc__ for name in gm.__all__ if name != "__version__"} | {"graphmetry": gm.__doc__}
 TEXTS |= {
-    path.name: path.read_text(encoding="utf-8").replace("```", "") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    path.name: path.read_text(encoding="utf-8").replace("```", "")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 }
 
 

@@ -184,3 +184,11 @@ def test_small_counts_stay_exact_beside_huge_ones():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         gm.orbit_counts([(1, 2)], **options)
+
+
+def test_a_million_isolated_nodes_change_no_count():
+    """So many nodes take another way through the wedges."""
+    ends = (300 * np.random.default_rng(5).random((4000, 2)) ** 2).astype(int) * 3500
+    small, large = gm.as_graph(ends), gm.as_graph(ends, nodes=range(1_100_000))
+    assert np.array_equal(gm.orbit_counts(large, 4)[small.nodes], gm.orbit_counts(small, 4))
+    assert np.array_equal(gm.edge_orbit_counts(large, 4), gm.edge_orbit_counts(small, 4))

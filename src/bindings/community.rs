@@ -3,9 +3,9 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::{Array, Input};
 use super::graph::PyGraph;
 use super::run::run_array;
+use super::{Array, Input};
 use crate::community::{self, Method};
 use crate::graph::Graph;
 use crate::runtime::{Task, buffer};

@@ -203,11 +203,15 @@ fn by_hops<B: SourceSet>(task: &Task, arcs: (&Adjacency, &Adjacency), sources: &
         let totals = HopTotals { nodes: buffer::zeroed(num_nodes)?, hops: 0, inverse_hops: Fixed::default() };
         Ok((BitSearch::<B>::new(num_nodes)?, totals))
     };
-    let scratch = task.for_each_with(sources.chunks(batch_size(task, sources.len(), B::CAPACITY)), make_scratch, |(search, totals), sources| {
-        dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, totals))?;
-        task.advance(sources.len());
-        Ok(())
-    })?;
+    let scratch = task.for_each_with(
+        sources.chunks(batch_size(task, sources.len(), B::CAPACITY)),
+        make_scratch,
+        |(search, totals), sources| {
+            dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, totals))?;
+            task.advance(sources.len());
+            Ok(())
+        },
+    )?;
     let mut reach = buffer::zeroed(num_nodes)?;
     task.fill(&mut reach, |node| {
         let mut sum = HopReach::zeroed();
@@ -260,7 +264,12 @@ fn by_length_backwards(task: &Task, incoming: &Adjacency, nodes: &[u32], reach: 
 }
 
 /// Searches from the sampled sources, a batch for each thread at a time, and adds the batches in order.
-fn by_length_from_sources<const LANES: usize>(task: &Task, outgoing: &Adjacency, sources: &[u32], reach: &mut [Reach]) -> Result<()> {
+fn by_length_from_sources<const LANES: usize>(
+    task: &Task,
+    outgoing: &Adjacency,
+    sources: &[u32],
+    reach: &mut [Reach],
+) -> Result<()> {
     #[inline(always)]
     fn add_batch<S: Simd, const LANES: usize>(simd: S, search: &LaneDistances<LANES>, reach: &mut [Reach]) {
         for &node in &search.reached {

@@ -64,16 +64,20 @@ fn by_hops(task: &Task, graph: &Graph, sources: &[u32], rows: &mut [f64]) -> Res
 fn by_length<const LANES: usize>(task: &Task, arcs: &Adjacency, sources: &[u32], rows: &mut [f64]) -> Result<()> {
     let num_nodes = arcs.num_nodes();
     let batches = sources.chunks(LANES).zip(rows.chunks_mut(LANES * num_nodes.max(1)));
-    task.for_each_with(batches, || LaneDistances::<LANES>::new(arcs), |search, (sources, rows)| {
-        dispatch!(task.simd, simd => search.run(simd, task, sources))?;
-        for nodes in ranges(num_nodes, 64) {
-            for (lane, row) in rows.chunks_mut(num_nodes).enumerate() {
-                nodes.clone().for_each(|node| row[node] = search.distances[node].0[lane]);
+    task.for_each_with(
+        batches,
+        || LaneDistances::<LANES>::new(arcs),
+        |search, (sources, rows)| {
+            dispatch!(task.simd, simd => search.run(simd, task, sources))?;
+            for nodes in ranges(num_nodes, 64) {
+                for (lane, row) in rows.chunks_mut(num_nodes).enumerate() {
+                    nodes.clone().for_each(|node| row[node] = search.distances[node].0[lane]);
+                }
             }
-        }
-        task.advance(sources.len());
-        Ok(())
-    })?;
+            task.advance(sources.len());
+            Ok(())
+        },
+    )?;
     Ok(())
 }
 

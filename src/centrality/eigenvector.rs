@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
-use crate::linalg::top_eigenpair;
+use crate::linalg::{top_eigenpair, top_eigenpair_from};
 use crate::primitives::components::{members, weak_components};
 use crate::runtime::{Task, buffer};
 
@@ -29,6 +29,17 @@ pub fn eigenvector_centrality(task: &Task, graph: &Graph) -> Result<Vec<f64>> {
     Ok(centrality)
 }
 
+/// A component that is nearly the whole graph is solved in place, unless the rest would set the scale of the weights.
+fn solve_component(task: &Task, edges: &Adjacency, nodes: &[u32], places: &[u32]) -> Result<(f64, Vec<f64>)> {
+    if 10 * nodes.len() < 9 * edges.num_nodes() || edges.weights.is_some() {
+        return top_eigenpair(task, &edges.component(task, nodes, places)?);
+    }
+    let mut start = buffer::zeroed(edges.num_nodes())?;
+    nodes.iter().for_each(|&node| start[node as usize] = (nodes.len() as f64).sqrt().recip());
+    let (value, vector) = top_eigenpair_from(task, edges, start)?;
+    Ok((value, buffer::collect(nodes.iter().map(|&node| vector[node as usize]))?))
+}
+
 fn project_on_components(task: &Task, edges: &Adjacency, components: &Adjacency) -> Result<Vec<f64>> {
     let mut places = buffer::zeroed::<u32>(edges.num_nodes())?;
     for component in 0..components.num_nodes() {
@@ -38,7 +49,7 @@ fn project_on_components(task: &Task, edges: &Adjacency, components: &Adjacency)
     for nodes in (0..components.num_nodes()).map(|component| components.row(component)) {
         // No eigenvalue exceeds the largest row sum.
         if nodes.iter().any(|&node| edges.strength(node as usize) >= top_value * (1.0 - TIE)) {
-            let (value, vector) = top_eigenpair(task, &edges.component(task, nodes, &places)?)?;
+            let (value, vector) = solve_component(task, edges, nodes, &places)?;
             top_value = top_value.max(value);
             buffer::push(&mut solved, (value, nodes, vector))?;
         }

@@ -6,7 +6,7 @@
 //! 1-norm of the residual, which does not loosen as the graph grows.
 
 use crate::graph::{Adjacency, Graph};
-use crate::linalg::{Row, Row8, System, neighbor_sum, sweep};
+use crate::linalg::{Product, Row, Row8, System, sweep};
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
 
@@ -95,9 +95,10 @@ impl<R: Row> Solver<'_, R> {
         let Self { task, incoming, damping, restart, .. } = *self;
         // A node's share is what it sends along each unit of weight.
         let (mut ranks, mut shares, mut next_shares) = (self.vector()?, self.vector()?, self.vector()?);
-        let mut walking = R::zeroed();
+        let (mut product, mut walking) = (Product::new(task, incoming)?, R::zeroed());
         for _ in 0..self.max_steps {
             let restarting = R::from_fn(|lane| 1.0 - damping * walking.lane(lane));
+            product.prepare(task, &shares)?;
             let change;
             [change, walking] = sweep(
                 task,
@@ -107,7 +108,7 @@ impl<R: Row> Solver<'_, R> {
                 |nodes, [ranks, next_shares]| {
                     let [mut change, mut walking] = [R::zeroed(); 2];
                     for ((node, rank), share) in nodes.zip(ranks).zip(next_shares) {
-                        let (arriving, strength) = (neighbor_sum(incoming, node, &shares), self.strengths[node]);
+                        let (arriving, strength) = (product.entry(node, &shares), self.strengths[node]);
                         let new = R::from_fn(|lane| {
                             damping * arriving.lane(lane) + restarting.lane(lane) * restart[node].lane(lane)
                         });

@@ -19,7 +19,14 @@ pub trait Numbers<const LANES: usize>: Copy + Zeroable {
     fn set_one(&mut self, lane: usize);
     fn add<S: Simd>(&mut self, simd: S, other: &Self, lanes: LaneMask);
     /// Turns paths into credit in `lanes`, and returns the node's score summed over them.
-    fn settle<S: Simd>(&mut self, simd: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes<LANES>, size: f64) -> f64;
+    fn settle<S: Simd>(
+        &mut self,
+        simd: S,
+        successors: &Self,
+        lanes: LaneMask,
+        source_sizes: &Lanes<LANES>,
+        size: f64,
+    ) -> f64;
 }
 
 impl<const LANES: usize> Numbers<LANES> for Lanes<LANES> {
@@ -34,7 +41,14 @@ impl<const LANES: usize> Numbers<LANES> for Lanes<LANES> {
 
     /// The score is NaN or infinite if a count has overflowed.
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, simd: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes<LANES>, size: f64) -> f64 {
+    fn settle<S: Simd>(
+        &mut self,
+        simd: S,
+        successors: &Self,
+        lanes: LaneMask,
+        source_sizes: &Lanes<LANES>,
+        size: f64,
+    ) -> f64 {
         let mut score = f64x8::splat(simd, 0.0);
         for part in 0..LANES / 8 {
             let (mask, paths, after) =
@@ -100,7 +114,14 @@ impl<const LANES: usize> Numbers<LANES> for HugeLanes<LANES> {
     }
 
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, _: S, successors: &Self, lanes: LaneMask, source_sizes: &Lanes<LANES>, size: f64) -> f64 {
+    fn settle<S: Simd>(
+        &mut self,
+        _: S,
+        successors: &Self,
+        lanes: LaneMask,
+        source_sizes: &Lanes<LANES>,
+        size: f64,
+    ) -> f64 {
         let settle_lane = |lane: usize| {
             let (paths, after) = (self.0[lane], successors.0[lane]);
             self.0[lane] = Huge::new(source_sizes.0[lane] * size / paths.mantissa, -paths.exponent).plus(after);
@@ -126,20 +147,32 @@ pub fn score_batch<S: Simd, const LANES: usize, N: Numbers<LANES>>(
         numbers[source as usize].set_one(lane);
         source_sizes.0[lane] = sizes[source as usize];
     }
-    dag.forward(task, metric, numbers, #[inline(always)] |numbers, visit, links| {
-        let paths = numbers[visit.node as usize];
-        for link in links {
-            numbers[link.node as usize].add(simd, &paths, link.lanes);
-        }
-    })?;
+    dag.forward(
+        task,
+        metric,
+        numbers,
+        #[inline(always)]
+        |numbers, visit, links| {
+            let paths = numbers[visit.node as usize];
+            for link in links {
+                numbers[link.node as usize].add(simd, &paths, link.lanes);
+            }
+        },
+    )?;
     dag.reached.iter().for_each(|&node| scores[node as usize] = 0.0);
-    dag.backward(task, metric, numbers, #[inline(always)] |numbers, visit, links| {
-        let (node, mut successors) = (visit.node as usize, N::zeroed());
-        for link in links {
-            successors.add(simd, &numbers[link.node as usize], link.lanes);
-        }
-        scores[node] += numbers[node].settle(simd, &successors, visit.lanes, &source_sizes, sizes[node]);
-    })?;
+    dag.backward(
+        task,
+        metric,
+        numbers,
+        #[inline(always)]
+        |numbers, visit, links| {
+            let (node, mut successors) = (visit.node as usize, N::zeroed());
+            for link in links {
+                successors.add(simd, &numbers[link.node as usize], link.lanes);
+            }
+            scores[node] += numbers[node].settle(simd, &successors, visit.lanes, &source_sizes, sizes[node]);
+        },
+    )?;
     dag.reached.iter().for_each(|&node| numbers[node as usize] = N::zeroed());
     Ok(dag.reached.iter().all(|&node| scores[node as usize].is_finite()))
 }

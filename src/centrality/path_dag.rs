@@ -299,7 +299,13 @@ impl PathDag {
 
     /// Calls `step` on every visit with its links, in order. `values` has one for each node.
     #[inline(always)]
-    pub fn forward<T>(&mut self, task: &Task, metric: &impl Metric, values: &mut [T], mut step: impl FnMut(&mut [T], Visit, &[Link])) -> Result<()> {
+    pub fn forward<T>(
+        &mut self,
+        task: &Task,
+        metric: &impl Metric,
+        values: &mut [T],
+        mut step: impl FnMut(&mut [T], Visit, &[Link]),
+    ) -> Result<()> {
         if self.stored.is_some() {
             self.visited.fill(0);
         }
@@ -313,7 +319,13 @@ impl PathDag {
 
     /// After [`Self::forward`], the rounds in reverse, but for the sources: none is between itself and anything.
     #[inline(always)]
-    pub fn backward<T>(&mut self, task: &Task, metric: &impl Metric, values: &mut [T], mut step: impl FnMut(&mut [T], Visit, &[Link])) -> Result<()> {
+    pub fn backward<T>(
+        &mut self,
+        task: &Task,
+        metric: &impl Metric,
+        values: &mut [T],
+        mut step: impl FnMut(&mut [T], Visit, &[Link]),
+    ) -> Result<()> {
         for round in (2..self.rounds.len()).rev() {
             let round = self.rounds[round - 1]..self.rounds[round];
             self.run_round(task, metric, round.clone(), values, &mut step)?;
@@ -324,7 +336,14 @@ impl PathDag {
 
     /// No visit of a round depends on another.
     #[inline(always)]
-    fn run_round<T>(&mut self, task: &Task, metric: &impl Metric, round: Range<usize>, values: &mut [T], step: &mut impl FnMut(&mut [T], Visit, &[Link])) -> Result<()> {
+    fn run_round<T>(
+        &mut self,
+        task: &Task,
+        metric: &impl Metric,
+        round: Range<usize>,
+        values: &mut [T],
+        step: &mut impl FnMut(&mut [T], Visit, &[Link]),
+    ) -> Result<()> {
         for first in round.clone().step_by(CHUNK_VISITS) {
             task.check()?;
             let chunk = first..round.end.min(first + CHUNK_VISITS);
@@ -357,11 +376,29 @@ mod tests {
         let ends: Vec<[u32; 2]> = (0..260).map(|_| [0; 2].map(|_| generator.random_range(0..NODES as u32))).collect();
         let weights: Vec<f64> = ends.iter().map(|_| f64::from(generator.random_range(1..4_u8))).collect();
         on_every_runtime(|task| {
-            for (directed, metric, size) in [(false, Metric::Hops, NODES), (true, Metric::Hops, 12), (true, Metric::Weight, NODES), (false, Metric::Weight, 12)] {
-                let rows = EdgeRows::from_positions(task, NODES, ends.len(), |row| ends[row], (metric == Metric::Weight).then_some(&weights)).unwrap();
-                let graph = rows.build(task, BuildOptions { directed, duplicates: Some(Duplicates::Min), min_weight: 0.0 }).unwrap().0;
-                let (arcs, flat) = (graph.outgoing(), distances(task, &graph, &Vec::from_iter(0..NODES as u32), metric).unwrap());
-                let is_between = |s: usize, v: usize, t: usize| (flat[s * NODES + v] + flat[v * NODES + t] - flat[s * NODES + t]).abs() < 0.5;
+            for (directed, metric, size) in [
+                (false, Metric::Hops, NODES),
+                (true, Metric::Hops, 12),
+                (true, Metric::Weight, NODES),
+                (false, Metric::Weight, 12),
+            ] {
+                let rows = EdgeRows::from_positions(
+                    task,
+                    NODES,
+                    ends.len(),
+                    |row| ends[row],
+                    (metric == Metric::Weight).then_some(&weights),
+                )
+                .unwrap();
+                let graph = rows
+                    .build(task, BuildOptions { directed, duplicates: Some(Duplicates::Min), min_weight: 0.0 })
+                    .unwrap()
+                    .0;
+                let (arcs, flat) =
+                    (graph.outgoing(), distances(task, &graph, &Vec::from_iter(0..NODES as u32), metric).unwrap());
+                let is_between = |s: usize, v: usize, t: usize| {
+                    (flat[s * NODES + v] + flat[v * NODES + t] - flat[s * NODES + t]).abs() < 0.5
+                };
                 let mut paths = vec![[0.0; NODES]; NODES];
                 for (paths, (source, lengths)) in paths.iter_mut().zip(flat.chunks(NODES).enumerate()) {
                     let mut order = Vec::from_iter(0..NODES);
@@ -373,10 +410,15 @@ mod tests {
                     }
                 }
                 let chosen = choose(NODES, size, 5).unwrap();
-                let scores = Betweenness::new(task, &graph, metric, Some(Sample { size, seed: 5 }), false).unwrap().compute(task).unwrap();
+                let scores = Betweenness::new(task, &graph, metric, Some(Sample { size, seed: 5 }), false)
+                    .unwrap()
+                    .compute(task)
+                    .unwrap();
                 for (v, score) in scores.into_iter().enumerate() {
                     let pairs = (0..NODES).filter(|&s| chosen[s]).flat_map(|s| (0..NODES).map(move |t| (s, t)));
-                    let shares = pairs.filter(|&(s, t)| s != v && t != v && is_between(s, v, t)).map(|(s, t)| paths[s][v] * paths[v][t] / paths[s][t]);
+                    let shares = pairs
+                        .filter(|&(s, t)| s != v && t != v && is_between(s, v, t))
+                        .map(|(s, t)| paths[s][v] * paths[v][t] / paths[s][t]);
                     let expected = shares.sum::<f64>() * NODES as f64 / size as f64 / if directed { 1.0 } else { 2.0 };
                     assert!((score - expected).abs() < 1e-9, "node {v}: {score} against {expected}");
                 }

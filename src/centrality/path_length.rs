@@ -47,11 +47,15 @@ pub fn average_path_length(task: &Task, graph: &Graph, sample: Option<Sample>) -
 
 fn mean_hops<B: SourceSet>(task: &Task, arcs: &Adjacency, sources: &[u32]) -> Result<f64> {
     let make_scratch = || Ok((BitSearch::<B>::new(arcs.num_nodes())?, Totals::default()));
-    let scratch = task.for_each_with(sources.chunks(batch_size(task, sources.len(), B::CAPACITY)), make_scratch, |(search, totals), sources| {
-        dispatch!(task.simd, simd => search.run(simd, task, (arcs, arcs), sources, totals))?;
-        task.advance(sources.len());
-        Ok(())
-    })?;
+    let scratch = task.for_each_with(
+        sources.chunks(batch_size(task, sources.len(), B::CAPACITY)),
+        make_scratch,
+        |(search, totals), sources| {
+            dispatch!(task.simd, simd => search.run(simd, task, (arcs, arcs), sources, totals))?;
+            task.advance(sources.len());
+            Ok(())
+        },
+    )?;
     let pairs: u64 = scratch.iter().map(|(_, totals)| totals.pairs).sum();
     let hops: u128 = scratch.iter().map(|(_, totals)| totals.hops).sum();
     Ok(hops as f64 / pairs.max(1) as f64)

@@ -27,7 +27,12 @@ fn failure() -> Error {
 
 /// At least the expected steps from any free node to a label: twice a solution that is off by under a half.
 fn longest_walk(task: &Task, system: &System) -> Result<f64> {
-    let steps = system.solve(task, buffer::copy(system.diagonal)?, |residual, inverse| (2.0 * residual * inverse).powi(16), 1.0)?;
+    let steps = system.solve(
+        task,
+        buffer::copy(system.diagonal)?,
+        |residual, inverse| (2.0 * residual * inverse).powi(16),
+        1.0,
+    )?;
     let longest = 2.0 * steps.ok_or_else(failure)?.into_iter().fold(1.0, f64::max);
     if longest <= MAX_WALK_STEPS { Ok(longest) } else { Err(failure()) }
 }
@@ -76,8 +81,9 @@ fn solve_classes<R: Row>(
         }
         weights
     })?;
-    let solution =
-        system.solve(task, known, |residual, inverse| (residual * inverse).powi(2), tolerance.powi(2))?.ok_or_else(failure)?;
+    let solution = system
+        .solve(task, known, |residual, inverse| (residual * inverse).powi(2), tolerance.powi(2))?
+        .ok_or_else(failure)?;
     for (row, solved) in shares.chunks_mut(num_classes).zip(solution) {
         row[first..].iter_mut().zip(solved.lanes()).for_each(|(share, value)| *share = value.clamp(0.0, 1.0));
     }

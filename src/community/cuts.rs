@@ -9,7 +9,9 @@ pub fn weight_leaving(task: &Task, edges: &Adjacency, parts: &[u32]) -> Result<V
     edges.per_node(task, |node| {
         let leaves = edges.row(node).iter().map(|&neighbor| parts[neighbor as usize] != parts[node]);
         match &edges.weights {
-            Some(weights) => leaves.zip(&weights[edges.arcs(node)]).map(|(leaves, weight)| f64::from(leaves) * weight).sum(),
+            Some(weights) => {
+                leaves.zip(&weights[edges.arcs(node)]).map(|(leaves, weight)| f64::from(leaves) * weight).sum()
+            }
             None => f64::from(leaves.map(u32::from).sum::<u32>()),
         }
     })

@@ -66,7 +66,8 @@ impl State<'_> {
     #[inline(always)]
     fn prefetch(&self, nodes: &[u32], place: usize, links: &Accumulator) {
         if let Some(&[next, _, soon]) = nodes.get(place + 1..place + 4) {
-            let some_neighbors = |node: u32| self.level.arcs.row(node as usize).iter().take(64).map(|&far| far as usize);
+            let some_neighbors =
+                |node: u32| self.level.arcs.row(node as usize).iter().take(64).map(|&far| far as usize);
             some_neighbors(soon).for_each(|neighbor| prefetch(self.labels, neighbor));
             for label in some_neighbors(next).map(|neighbor| self.labels[neighbor]) {
                 links.prefetch(label);

@@ -2,7 +2,13 @@
 //!
 //! A square is anchored at its top node, and is a pair of wedges from there to the same far end, all
 //! below it (Chiba and Nishizeki 1985).
+//!
+//! In a large graph most far ends are met once, and their counts would not stay in the cache. A sieve of two bits a
+//! node then takes each first wedge, and only the later ones are counted.
 
+use std::hint::select_unpredictable;
+
+use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 
 use super::ranked::{Ranked, SharedRows, Touched};
@@ -17,7 +23,17 @@ const ADJACENT: u32 = 1 << 31;
 const AHEAD: usize = 8;
 const GATHERED: usize = 1 << 11;
 
+const SIEVED_NODES: usize = 1 << 20;
+
+/// For 32 nodes: whether a wedge has ended there, and whether its count is in use.
+#[derive(Clone, Copy, Zeroable)]
+struct Sieve {
+    is_met: u32,
+    is_counted: u32,
+}
+
 struct Scratch {
+    sieve: Vec<Sieve>,
     wedges: Vec<u32>,
     gathered: Vec<u32>,
     far_ends: Touched,
@@ -41,7 +57,8 @@ pub fn triangles_and_squares(
     });
     let make_scratch = || {
         Ok(Scratch {
-            wedges: buffer::zeroed(num_nodes)?,
+            sieve: buffer::zeroed(num_nodes.div_ceil(32))?,
+            wedges: buffer::zeroed(num_nodes + 1)?,
             gathered: Vec::new(),
             far_ends: Touched::new(num_nodes)?,
             squares: buffer::zeroed(num_nodes)?,
@@ -50,7 +67,11 @@ pub fn triangles_and_squares(
     let scratch = task.for_each_with(blocks, make_scratch, |scratch, (tops, triangles)| {
         for top in tops.clone() {
             let triangles = &mut triangles[edges.offsets[top] - edges.offsets[tops.start]..];
-            dispatch!(task.simd, _ => count_from(ranked, top, scratch, triangles, arc_squares));
+            if num_nodes > SIEVED_NODES {
+                dispatch!(task.simd, _ => count_from::<true>(ranked, top, scratch, triangles, arc_squares));
+            } else {
+                dispatch!(task.simd, _ => count_from::<false>(ranked, top, scratch, triangles, arc_squares));
+            }
         }
         ranked.advance(task, &tops);
         Ok(())
@@ -76,9 +97,24 @@ fn look_ahead(edges: &Adjacency, middles: &[u32], place: usize) {
     }
 }
 
+/// Keeps the far ends that have been met before.
+#[inline(always)]
+fn sift<'a>(sieve: &mut [Sieve], far_ends: &'a mut [u32]) -> &'a [u32] {
+    let mut len = 0;
+    for index in 0..far_ends.len() {
+        prefetch(sieve, far_ends[(index + 4 * AHEAD).min(far_ends.len() - 1)] as usize / 32);
+        let far = far_ends[index];
+        let is_met = &mut sieve[far as usize / 32].is_met;
+        far_ends[len] = far;
+        len += (*is_met >> (far % 32) & 1) as usize;
+        *is_met |= 1 << (far % 32);
+    }
+    &far_ends[..len]
+}
+
 /// `triangles` starts at the arcs of `top`, and gets those to lower nodes.
 #[inline(always)]
-fn count_from(
+fn count_from<const SIEVED: bool>(
     ranked: &Ranked,
     top: usize,
     scratch: &mut Scratch,
@@ -86,7 +122,7 @@ fn count_from(
     arc_squares: Option<&SharedRows<u32>>,
 ) {
     let (edges, middles) = (&ranked.edges, ranked.lower(top));
-    let (wedges, squares) = (&mut scratch.wedges[..], &mut scratch.squares[..]);
+    let (sieve, wedges, squares) = (&mut scratch.sieve[..], &mut scratch.wedges[..], &mut scratch.squares[..]);
     if middles.is_empty() {
         return;
     }
@@ -101,7 +137,7 @@ fn count_from(
         *below_top = row.iter().map(|&far| u32::from(far < top as u32)).sum();
         scratch.gathered.extend_from_slice(&row[..*below_top as usize]);
         if scratch.gathered.len() >= GATHERED || place + 1 == middles.len() {
-            let gathered = &scratch.gathered[..];
+            let gathered = if SIEVED { sift(sieve, &mut scratch.gathered) } else { &scratch.gathered[..] };
             scratch.far_ends.extend(gathered, |index, far| {
                 prefetch(wedges, gathered[(index + 4 * AHEAD).min(gathered.len() - 1)] as usize);
                 wedges[far] += 1;
@@ -111,30 +147,42 @@ fn count_from(
         }
     }
     edges.row(top).iter().for_each(|&neighbor| wedges[neighbor as usize] |= ADJACENT);
+    let counted =
+        || edges.row(top).iter().chain(scratch.far_ends.nodes()).filter(|_| SIEVED).map(|&node| node as usize);
+    counted().for_each(|node| sieve[node / 32].is_counted |= 1 << (node % 32));
+    let first_wedges = u32::from(!SIEVED);
     for (place, (&middle, slot)) in middles.iter().zip(triangles).enumerate() {
         look_ahead(edges, middles, place);
         prefetch(squares, middles[(place + AHEAD).min(middles.len() - 1)] as usize);
         let (mut sum, mut closed) = (0, 0);
         for &far in edges.row(middle as usize) {
-            let count = wedges[far as usize];
+            let mut place = far as usize;
+            if SIEVED {
+                // The spare last count is zero.
+                let word = &mut sieve[place / 32];
+                place = select_unpredictable(word.is_counted >> (far % 32) & 1 == 1, place, wedges.len() - 1);
+                word.is_met = 0;
+            }
+            let count = wedges[place];
             sum += u64::from(count);
             closed += count >> 31;
         }
-        let through_middle = sum - (u64::from(closed) << 31) - u64::from(*slot);
+        let through_middle = sum - (u64::from(closed) << 31) - u64::from(first_wedges * *slot);
         squares[middle as usize] += through_middle as i64;
         if let Some(rows) = arc_squares.filter(|_| through_middle > 0) {
             // The middle's arcs to the far ends are followed by its arc to the top.
             let (mut row, below_top) = (rows.lock(middle as usize), *slot as usize);
             for (on_arc, &far) in row[..below_top].iter_mut().zip(edges.row(middle as usize)) {
-                *on_arc += (wedges[far as usize] & !ADJACENT) - 1;
+                *on_arc += (wedges[far as usize] & !ADJACENT) - first_wedges;
             }
             row[below_top] += through_middle as u32;
         }
         *slot = closed;
     }
+    counted().for_each(|node| sieve[node / 32].is_counted = 0);
     let mut own = 0;
     for far in scratch.far_ends.drain() {
-        let count = i64::from(std::mem::take(&mut wedges[far]) & !ADJACENT);
+        let count = i64::from(std::mem::take(&mut wedges[far]) & !ADJACENT) + i64::from(SIEVED);
         if count > 1 {
             squares[far] += count * (count - 1) / 2;
             own += count * (count - 1) / 2;

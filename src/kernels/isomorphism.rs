@@ -58,7 +58,8 @@ pub fn isomorphism(task: &Task, graphs: [(&Graph, Labels); 2]) -> Result<Option<
         let Some(index) = found else { return Ok(None) };
         candidates.swap_remove(index);
     }
-    let checked = task.map(left_links.rows.sweep_blocks(), |nodes| Ok(keeps_links(left_links, right_links, &image, nodes)))?;
+    let checked =
+        task.map(left_links.rows.sweep_blocks(), |nodes| Ok(keeps_links(left_links, right_links, &image, nodes)))?;
     Ok(checked.iter().all(|&is_kept| is_kept).then_some(image))
 }
 

@@ -1,6 +1,7 @@
 //! Solves `(D - coupling A) x = b` by conjugate gradients preconditioned with D, for one b or for eight.
 
-use super::product::{Row, neighbor_sum, sweep};
+use super::Product;
+use super::product::{Row, sweep};
 use crate::Result;
 use crate::graph::Adjacency;
 use crate::runtime::{Task, buffer};
@@ -29,6 +30,7 @@ impl System<'_> {
             (buffer::zeroed::<R>(b.len())?, buffer::zeroed::<R>(b.len())?, buffer::zeroed::<R>(b.len())?);
         let (mut residual, mut step, mut last_energy) = (b, R::zeroed(), R::zeroed());
         let ratio = |a: R, b: R| R::from_fn(|lane| if b.lane(lane) > 0.0 { a.lane(lane) / b.lane(lane) } else { 0.0 });
+        let mut product = Product::new(task, edges)?;
         for _ in 0..self.max_steps {
             let [energy, errors] = sweep(
                 task,
@@ -67,6 +69,7 @@ impl System<'_> {
                     []
                 },
             )?;
+            product.prepare(task, &direction)?;
             let [curvature] = sweep(
                 task,
                 edges,
@@ -75,7 +78,7 @@ impl System<'_> {
                 |nodes, [images]| {
                     let mut curvature = R::zeroed();
                     for (node, image) in nodes.zip(images) {
-                        let (own, around) = (direction[node], neighbor_sum(edges, node, &direction));
+                        let (own, around) = (direction[node], product.entry(node, &direction));
                         *image = R::from_fn(|lane| diagonal[node] * own.lane(lane) - coupling * around.lane(lane));
                         curvature.add(|lane| own.lane(lane) * image.lane(lane));
                     }

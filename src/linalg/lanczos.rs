@@ -4,8 +4,8 @@
 //! graphs do not trouble it. Only the first basis vectors are stored; the rest are made a second time
 //! when the eigenvector is put together, so memory stays linear in the graph.
 
-use super::product::{neighbor_sum, sweep};
-use super::tridiagonal;
+use super::product::sweep;
+use super::{Product, tridiagonal};
 use crate::graph::Adjacency;
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
@@ -22,6 +22,7 @@ fn most_stored(edges: &Adjacency) -> usize {
 struct Recurrence<'a> {
     task: &'a Task<'a>,
     edges: &'a Adjacency,
+    product: Product<'a, f64>,
     /// Keeps the squares of very large or small weights within range.
     scale: f64,
     previous: Vec<f64>,
@@ -33,16 +34,17 @@ impl Recurrence<'_> {
     fn step(&mut self, last_off_diagonal: f64) -> Result<(f64, f64)> {
         let (task, edges, current) = (self.task, self.edges, &self.current);
         task.advance(1);
+        self.product.prepare(task, current)?;
         let [diagonal] = sweep(task, edges, [&mut self.previous[..]], |nodes, [next]| {
             let mut dot = 0.0;
             for (node, next) in nodes.zip(next) {
-                *next = self.scale * neighbor_sum(edges, node, current) - last_off_diagonal * *next;
+                *next = self.scale * self.product.entry(node, current) - last_off_diagonal * *next;
                 dot += *next * current[node];
             }
             [dot]
         })?;
         let off_diagonal = add_multiple(task, edges, &mut self.previous, -diagonal, current)?;
-        divide(&mut self.previous, off_diagonal.max(f64::MIN_POSITIVE));
+        divide(task, &mut self.previous, off_diagonal.max(f64::MIN_POSITIVE))?;
         std::mem::swap(&mut self.previous, &mut self.current);
         Ok((diagonal, off_diagonal))
     }
@@ -61,40 +63,52 @@ fn add_multiple(task: &Task, edges: &Adjacency, vector: &mut [f64], factor: f64,
     Ok(squares.sqrt())
 }
 
-fn divide(vector: &mut [f64], divisor: f64) {
+fn divide(task: &Task, vector: &mut [f64], divisor: f64) -> Result<()> {
     let factor = divisor.recip();
-    vector.iter_mut().for_each(|entry| *entry *= factor);
+    task.for_each(vector.chunks_mut(1 << 16), |entries| {
+        entries.iter_mut().for_each(|entry| *entry *= factor);
+        Ok(())
+    })
+}
+
+fn copy(task: &Task, vector: &[f64]) -> Result<Vec<f64>> {
+    let mut copy = buffer::zeroed(vector.len())?;
+    task.fill(&mut copy, |node| vector[node]).map(|()| copy)
 }
 
 /// The largest eigenvalue of a symmetric matrix with at least one edge, and the unit vector along the
 /// projection of the all-ones vector on its eigenspace.
 pub fn top_eigenpair(task: &Task, edges: &Adjacency) -> Result<(f64, Vec<f64>)> {
-    let num_nodes = edges.num_nodes();
+    top_eigenpair_from(task, edges, buffer::filled(edges.num_nodes(), (edges.num_nodes() as f64).sqrt().recip())?)
+}
+
+/// The same from any unit vector. Components on which it is zero take no part.
+pub fn top_eigenpair_from(task: &Task, edges: &Adjacency, start: Vec<f64>) -> Result<(f64, Vec<f64>)> {
     let largest_weight = edges.weights.iter().flatten().copied().reduce(f64::max).unwrap_or(1.0);
     let scale = largest_weight.max(f64::MIN_POSITIVE).recip();
-    let mut vector = buffer::filled(num_nodes, (num_nodes as f64).sqrt().recip())?;
+    let (product, previous) = (Product::new(task, edges)?, buffer::zeroed(start.len())?);
+    let mut recurrence = Recurrence { task, edges, product, scale, previous, current: start };
     for _ in 0..RESTARTS {
-        let mut recurrence = Recurrence { task, edges, scale, previous: buffer::zeroed(num_nodes)?, current: vector };
         let first_step = recurrence.step(0.0)?;
         let (value, residual) = first_step;
         if residual <= ACCEPTED * value {
             return Ok((value / scale, recurrence.previous));
         }
-        vector = improve(recurrence, first_step)?;
+        recurrence.current = improve(&mut recurrence, first_step)?;
     }
     Err(Error::NoConvergence("the top eigenvector of the adjacency matrix did not converge".into()))
 }
 
 /// Runs a recurrence that has taken its first step to convergence, and returns the Ritz vector.
-fn improve(mut recurrence: Recurrence, first_step: (f64, f64)) -> Result<Vec<f64>> {
+fn improve(recurrence: &mut Recurrence, first_step: (f64, f64)) -> Result<Vec<f64>> {
     let (task, edges) = (recurrence.task, recurrence.edges);
     let num_nodes = edges.num_nodes();
-    let mut stored = vec![buffer::copy(&recurrence.previous)?];
+    let mut stored = vec![copy(task, &recurrence.previous)?];
     let (mut diagonal, mut off_diagonal) = (vec![first_step.0], vec![first_step.1]);
     let (mut value, mut next_check) = (0.0, 8);
     let coefficients = loop {
         if stored.len() < most_stored(edges) {
-            stored.push(buffer::copy(&recurrence.current)?);
+            stored.push(copy(task, &recurrence.current)?);
         }
         let (entry, coupling) = recurrence.step(off_diagonal[diagonal.len() - 1])?;
         diagonal.push(entry);
@@ -122,6 +136,6 @@ fn improve(mut recurrence: Recurrence, first_step: (f64, f64)) -> Result<Vec<f64
         recurrence.step(off_diagonal[step - 2])?;
         length = add_multiple(task, edges, &mut vector, coefficients[step], &recurrence.current)?;
     }
-    divide(&mut vector, length);
+    divide(task, &mut vector, length)?;
     Ok(vector)
 }

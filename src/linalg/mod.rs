@@ -3,8 +3,10 @@
 mod conjugate_gradients;
 mod lanczos;
 mod product;
+mod tiles;
 mod tridiagonal;
 
 pub use conjugate_gradients::System;
-pub use lanczos::top_eigenpair;
+pub use lanczos::{top_eigenpair, top_eigenpair_from};
 pub use product::{Row, Row8, neighbor_sum, sweep};
+pub use tiles::Product;

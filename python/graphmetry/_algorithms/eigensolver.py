@@ -129,7 +129,11 @@ class _Iteration:
                 bar.show("eigenvectors", round_number, 0, unit=" rounds")
                 block = self._improve(block, residuals, values, count, np.log(worst / target))
                 is_filtered = self.preconditioner is None or self.solve is not None
-                if is_filtered and round_number % _PATIENCE == 0 and block.shape[1] < min(self.size // 4, 4 * _width(count)):
+                if (
+                    is_filtered
+                    and round_number % _PATIENCE == 0
+                    and block.shape[1] < min(self.size // 4, 4 * _width(count))
+                ):
                     block = np.hstack([block, self._random_columns(_PANEL)])
         raise _failure(worst, tolerance)
 

@@ -76,7 +76,9 @@ def lhn(graph: Graph, num_rows: int, *, alpha: float = 0.9, steps: int | None = 
 
 
 def rooted_pagerank(graph: Graph, num_rows: int, *, damping: float = 0.85) -> GlobalScore:
-    damping = real_number("damping", damping, lambda value: 0 <= value < _MAX_RADIUS, f"at least 0 and below {_MAX_RADIUS}")
+    damping = real_number(
+        "damping", damping, lambda value: 0 <= value < _MAX_RADIUS, f"at least 0 and below {_MAX_RADIUS}"
+    )
     degrees = _core.strengths(graph._core, False, True)
     roots = np.sqrt(np.where(degrees > 0, degrees, 1))
     resolvent = Resolvent(graph, np.sqrt(damping or 1e-300) / roots, damping, num_rows)

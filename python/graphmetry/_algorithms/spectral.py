@@ -130,9 +130,7 @@ def _eigenpairs(graph: Graph, k: int, kind: str) -> Eigenpairs:
 def spectral_embedding(g: GraphLike, dimensions: int, *, kind: str = "random_walk") -> Floats:
     """An `(n, dimensions)` array: the Laplacian's eigenvectors after the first (Belkin and Niyogi 2003)."""
     graph = as_undirected(g, "spectral_embedding")
-    return np.ascontiguousarray(
-        _eigenpairs(graph, whole_number("dimensions", dimensions) + 1, kind).vectors[:, 1:]
-    )
+    return np.ascontiguousarray(_eigenpairs(graph, whole_number("dimensions", dimensions) + 1, kind).vectors[:, 1:])
 
 
 def fiedler_vector(g: GraphLike, *, kind: str = "unnormalized") -> Floats:

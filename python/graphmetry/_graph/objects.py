@@ -136,7 +136,9 @@ def _tensor_values(values: Array) -> list[Any]:
 def from_pytorch_geometric(data: Any, *, weight: AttributeChoice = None, **choices: Any) -> EdgeList:
     is_dataset = hasattr(data, "index_select") and not hasattr(data, "num_nodes")
     if is_dataset or not hasattr(data, "edge_index") or type(data).__name__.startswith("Hetero"):
-        raise TypeError(f"cannot make one graph from a {type(data).__name__}; pass a Data with an edge_index, or use GraphBatch")
+        raise TypeError(
+            f"cannot make one graph from a {type(data).__name__}; pass a Data with an edge_index, or use GraphBatch"
+        )
     ends = np.zeros((2, 0), dtype=np.int64) if data.edge_index is None else tensor_array(data.edge_index)
     if ends.ndim != 2 or len(ends) != 2:
         raise ValueError(f"edge_index must be of shape (2, m), not {ends.shape}")
