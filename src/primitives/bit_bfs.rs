@@ -153,11 +153,15 @@ impl<B: SourceSet> BitSearch<B> {
         }
         let mut num_changed = self.reached.len();
         let mut unsaturated_work = incoming.num_arcs() + incoming.num_nodes();
-        let mut changed_work = 0;
+        let (mut changed_work, mut num_active, mut known, mut is_band) = (0, 0, 0, true);
         for level in 1.. {
             task.check()?;
-            let num_active = if 2 * changed_work > unsaturated_work.max(incoming.num_nodes()) {
+            let is_dense = 2 * changed_work > unsaturated_work.max(incoming.num_nodes());
+            is_band &= !is_dense && (level < 4 || 2 * num_changed > num_active);
+            num_active = if is_dense {
                 self.activate_unsaturated()
+            } else if is_band {
+                self.advance_band(outgoing, num_active, std::mem::replace(&mut known, self.reached.len()))
             } else {
                 self.activate_neighbors(outgoing, num_changed, level)
             };
@@ -208,6 +212,26 @@ impl<B: SourceSet> BitSearch<B> {
                 active[len] = neighbor;
                 len += usize::from(*last < level);
                 *last = level.max(*last);
+            }
+        }
+        len
+    }
+
+    /// While most of the unsaturated nodes next to reached ones change at every level, as on a mesh, they all stay
+    /// active. Only the nodes reached since the first `known` can add to them.
+    #[inline(always)]
+    fn advance_band(&mut self, outgoing: &Adjacency, num_active: usize, known: usize) -> usize {
+        let (active, marks, mut len) = (&mut self.active[..], &mut self.marks[..], 0);
+        for place in 0..num_active {
+            active[len] = active[place];
+            len += usize::from(marks[active[place] as usize].level != SATURATED);
+        }
+        for &node in &self.reached[known..] {
+            for &neighbor in outgoing.row(node as usize) {
+                let last = &mut marks[neighbor as usize].level;
+                active[len] = neighbor;
+                len += usize::from(*last == 0);
+                *last = 1.max(*last);
             }
         }
         len
