@@ -62,8 +62,10 @@ def is_one_graph(data: Any) -> bool:
 
 
 def is_list_of_graphs(data: Any) -> bool:
-    """As against a list of edges. Its first item is a graph object, or a list that holds pairs. PyTorch Geometric's
-    datasets and batches count too."""
+    """Whether `data` holds graphs rather than edges.
+
+    It does if its first item is a graph object or a list of pairs, or if it is a PyTorch Geometric dataset or batch.
+    """
     if hasattr(data, "index_select") and find_converter(data) is not None:
         return True
     first = data[0] if isinstance(data, list | tuple) and data else None

@@ -169,7 +169,8 @@ def node_features(
     come from `g.to_undirected()`. `distance` and `samples` go to the path measures, `seed` to all that is random,
     and `dtype` to the orbits. Nothing is approximated unless `samples` is given.
 
-    For a `GraphBatch`, a `graph` column comes first, and each statistic is taken within its own graph.
+    For a `GraphBatch`, a list of graphs, or a PyTorch Geometric dataset or `Batch`, a `graph` column comes first, and
+    each statistic is taken within its own graph.
 
     >>> gm.node_features([("a", "b"), ("b", "c")], ["degree", "betweenness"]).to_pylist()[1]
     {'node': 'b', 'degree': 2, 'betweenness': 1.0}

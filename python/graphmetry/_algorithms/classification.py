@@ -104,11 +104,11 @@ def _reached_from(components: Integers, has_evidence: Array) -> Array:
 def relational_classification(
     g: GraphLike, labels: Any, *, folds: int | None = None, seed: int | None = None
 ) -> Classification:
-    """Gives each node the weighted mean of its neighbours' distributions, at the fixed point (Macskassy and Provost
-    2003).
+    """Gives each node the weighted mean of its neighbours' distributions (Macskassy and Provost 2003).
 
-    `labels` maps ids to classes: a dict, a Series or a two-column table. Known labels stay fixed, unless `folds` scores
-    each labelled node with its own fold hidden, so that the result can be a feature without leaking the target.
+    The result is the fixed point of that rule. `labels` maps ids to classes: a dict, a Series or a two-column table.
+    Known labels stay fixed, unless `folds` scores each labelled node with its own fold hidden, so that the result can
+    be a feature without leaking the target.
 
     >>> gm.relational_classification([(1, 2), (2, 3), (3, 4)], {1: "left", 4: "right"}).predicted.tolist()
     ['left', 'left', 'right', 'right']
@@ -255,8 +255,7 @@ def iterative_classification(
     folds: int | None = None,
     seed: int | None = None,
 ) -> Classification:
-    """A classifier on each node's `features`, and then, repeatedly, on those and its neighbours' current labels (Lu
-    and Getoor 2003).
+    """Classifies by `features`, and then repeatedly by those and the neighbours' labels (Lu and Getoor 2003).
 
     `estimator` is any scikit-learn classifier; by default, logistic regression. `features` are dense or sparse rows
     in node order, or a table with a `node` column. `labels` and `folds` are as in `relational_classification`.

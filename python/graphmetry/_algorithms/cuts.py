@@ -65,8 +65,7 @@ def normalized_cut(g: GraphLike, partition: Any) -> float:
 
 
 def modularity(g: GraphLike, partition: Any, *, resolution: float = 1) -> float:
-    """The share of the weight that lies within parts, less `resolution` times the share expected from the degrees
-    (Newman 2006).
+    """The share of the weight within parts, less `resolution` times the share that degrees predict (Newman 2006).
 
     >>> gm.modularity([(1, 2), (3, 4)], [0, 0, 1, 1])
     0.5

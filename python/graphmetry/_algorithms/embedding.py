@@ -114,8 +114,7 @@ def node2vec(
     initial: Any = None,
     seed: int | None = None,
 ) -> Vectors:
-    """A float32 vector for each node, from skip-gram with negative sampling on `random_walks` (Grover and Leskovec
-    2016).
+    """A float32 vector for each node, by skip-gram training on `random_walks` (Grover and Leskovec 2016).
 
     A node is trained to tell the nodes within `window` steps from `negatives` random ones. Each of the `epochs` draws
     fresh walks, and none is stored. `initial` is a pair (ids, vectors) from an earlier graph, to start from. A seed
@@ -141,8 +140,7 @@ def node2vec(
 
 
 def deepwalk(g: GraphLike, *, seed: int | None = None, **options: Any) -> Vectors:
-    """`node2vec` on plain random walks, with p = q = 1 (Perozzi, Al-Rfou and Skiena 2014). It takes the other
-    options."""
+    """`node2vec` with p = q = 1, and its other options (Perozzi, Al-Rfou and Skiena 2014)."""
     if "p" in options or "q" in options:
         raise TypeError("deepwalk has p = q = 1; use node2vec for other values")
     return node2vec(g, seed=seed, **options)

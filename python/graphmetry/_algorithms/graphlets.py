@@ -19,8 +19,7 @@ def wants_floats(dtype: Any) -> bool:
 
 
 def orbit_counts(g: GraphLike, size: int = 5, *, dtype: Any = "int64") -> Array:
-    """Each node's graphlet degree vector: how often it lies in each orbit of the induced subgraphs of up to `size`
-    nodes.
+    """Graphlet degree vectors: how often each node lies in each orbit of the induced subgraphs of up to `size` nodes.
 
     Sizes 3, 4 and 5 give 4, 15 and 73 columns, numbered as by Pržulj (2007) and ORCA. Weights are ignored.
     The counts are exact. One beyond int64, as at a hub of 122,000 neighbours, raises `OverflowError`;

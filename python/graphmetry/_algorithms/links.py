@@ -160,8 +160,7 @@ def link_scores(g: GraphLike, pairs: Any, method: str, **parameters: Any) -> Flo
 
 
 def similarity_matrix(g: GraphLike, method: str, **parameters: Any) -> Any:
-    """Every `link_scores`, with a zero diagonal: a sparse matrix for a local method, and a dense one for a global
-    one."""
+    """Every `link_scores` as a matrix with a zero diagonal: sparse for a local method, and dense for a global one."""
     graph, method = as_undirected(g, "similarity_matrix"), check_method(method, parameters)
     size = graph.num_nodes
     if method in LOCAL_SCORES:
@@ -179,8 +178,7 @@ def similarity_matrix(g: GraphLike, method: str, **parameters: Any) -> Any:
 
 
 def predict_links(g: GraphLike, method: str, *, k: int = 10, sources: Any = None, **parameters: Any) -> Any:
-    """A table of `source`, `target` and `score`: the best `k` non-neighbours of each of `sources` (by default, every
-    node).
+    """A table of `source`, `target` and `score`: the best `k` non-neighbours of each of `sources`, or of every node.
 
     Each source's targets come best first. Scores equal to 12 digits tie, and go by node order; zeros count too.
 
@@ -217,8 +215,7 @@ def evaluate_links(
     repeats: int = 1,
     seed: int | None = None,
 ) -> Any:
-    """A table of `method`, `auc` and `average_precision`, with a row for each method in each of `repeats` of
-    `split_edges`.
+    """A table of `method`, `auc` and `average_precision`: a row for each method on each of `repeats` `split_edges`.
 
     `methods` are names, or a dict from name to parameters. All see the same splits, and only their training graphs.
     """

@@ -52,8 +52,7 @@ def motif_volume(g: GraphLike, nodes: Any, motif: str) -> float:
 
 
 def motif_conductance(g: GraphLike, nodes: Any, motif: str) -> float:
-    """The instances with nodes both in `nodes` and outside, over the smaller of the two sides' `motif_volume`; 0 if
-    that is 0."""
+    """The instances with nodes both in and outside `nodes`, over the smaller side's `motif_volume`; 0 if that is 0."""
     graph = as_graph(g)
     is_member, instances = membership(graph, nodes), _instances_at_nodes(graph, motif)
     sides = [graph._keep(np.flatnonzero(side), directed=graph.directed) for side in (is_member, ~is_member)]

@@ -36,8 +36,9 @@ def _scaled(matrix: Any, rows: Floats, columns: Floats | None = None) -> Any:
 
 
 def laplacian(g: GraphLike, kind: str = "unnormalized") -> Any:
-    """The sparse `L = D - A`; `"symmetric"` is `D^-1/2 L D^-1/2` and `"random_walk"` is `D^-1 L`. An isolated node's
-    row is zero.
+    """The sparse `L = D - A`; `"symmetric"` is `D^-1/2 L D^-1/2` and `"random_walk"` is `D^-1 L`.
+
+    An isolated node's row is zero.
 
     >>> gm.laplacian([(1, 2)]).toarray()
     array([[ 1., -1.],
@@ -60,8 +61,10 @@ def transition_matrix(g: GraphLike) -> Any:
 
 
 def incidence_matrix(g: GraphLike) -> Any:
-    """The sparse `(m, n)` matrix N with `L = N.T @ N`. An edge's row has the root of its weight at its first end,
-    and minus that at its second."""
+    """The sparse `(m, n)` matrix N with `L = N.T @ N`.
+
+    An edge's row has the root of its weight at its first end, and minus that at its second.
+    """
     graph = as_undirected(g, "incidence_matrix")
     values = np.outer(np.sqrt(graph._core.edge_weights()), [1, -1]).ravel()
     return sparse_rows(2 * np.arange(graph.num_edges + 1), graph._core.edge_ends(), values, graph.num_nodes)
@@ -148,8 +151,7 @@ def algebraic_connectivity(g: GraphLike) -> float:
 
 
 def best_sweep_cut(graph: Graph, objective: str) -> tuple[Array, Floats]:
-    """The best threshold cut of the Fiedler vector that goes with `objective`, as a mask; and the value of every
-    one."""
+    """The best threshold cut of the Fiedler vector for `objective`, as a mask; and the value of every such cut."""
     order = np.argsort(
         fiedler_vector(graph, kind="unnormalized" if objective == "ratio_cut" else "random_walk"), kind="stable"
     )
@@ -160,8 +162,7 @@ def best_sweep_cut(graph: Graph, objective: str) -> tuple[Array, Floats]:
 
 
 def spectral_bisection(g: GraphLike, *, objective: str = "normalized_cut", sweep: bool = True) -> Integers:
-    """Two parts, from the Fiedler vector that relaxes `"normalized_cut"`, `"ratio_cut"` or `"conductance"`. 0 is the
-    larger.
+    """Two parts, the larger 0, from the Fiedler vector for `"normalized_cut"`, `"ratio_cut"` or `"conductance"`.
 
     With `sweep`, the cut is the vector's best threshold for that objective; without, its sign. Where the
     objective divides by volumes, isolated nodes alone are never a side, since they have none.

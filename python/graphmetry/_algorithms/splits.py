@@ -23,8 +23,7 @@ class EdgeSplit(NamedTuple):
 
 
 def sample_non_edges(graph: Graph, count: int, random: np.random.Generator) -> Integers:
-    """Distinct pairs, all sets equally likely. Pairs are drawn by their rank among the non-edges, so density costs
-    nothing."""
+    """Distinct pairs, all sets equally likely. They are drawn by rank among the non-edges, so density is no cost."""
     size, ends = graph.num_nodes, graph._edge_ends().astype(np.int64)
     available = size * (size - 1) // 2 - len(ends)
     if count > available:

@@ -14,8 +14,7 @@ _ID_HEADINGS = ("node", "id", "nodeid", "name", "vertex")
 
 
 def like_ids(texts: Array, graph: Graph) -> Array:
-    """Text as the graph's ids: integers if those are, and without the apostrophe that our CSV files put before a
-    formula."""
+    """Text as the graph's ids: integers if those are, and without the apostrophe that we write before a formula."""
     if graph.nodes.dtype != object:
         return parse_integers(texts)
     bare = object_array([text.removeprefix("'") for text in texts])

@@ -213,8 +213,7 @@ class Graph:
         return self._positions(ids).astype(np.int64)
 
     def adjacency(self) -> Any:
-        """The weighted adjacency matrix, as a new `scipy.sparse.csr_array` of floats. A row holds a node's outgoing
-        arcs."""
+        """The weighted adjacency matrix, as a new `scipy.sparse.csr_array` of floats. Arcs run from row to column."""
         offsets, neighbors, weights = self._core.rows()
         values = np.ones(len(neighbors)) if weights is None else weights.copy()
         return sparse_rows(offsets.copy(), neighbors.copy(), values, self.num_nodes)

@@ -65,8 +65,7 @@ def _read_numbers(name: str, opener: Any) -> Array:
 
 
 def _read_tu(files: dict[str, Any]) -> GraphBatch:
-    """The format of Morris et al. (2020). Nodes are numbered from 1 across the whole set, and from 0 in each graph
-    of the result."""
+    """The format of Morris et al. (2020). It numbers nodes from 1 across the set; the result, from 0 in each graph."""
     visible = [name for name in files if not os.path.basename(name).startswith(".")]
     prefixes = [name.removesuffix("graph_indicator.txt") for name in visible if name.endswith("_graph_indicator.txt")]
     if len(prefixes) != 1 or prefixes[0] + "A.txt" not in files:

@@ -106,8 +106,7 @@ def find_separator(text: str) -> str:
 
 
 def _is_aligned(tabbed: Sequence[Row], words: Sequence[Row], regular: Sequence[Row]) -> bool:
-    """Whether tabs are only blanks here: they come in runs, or stand beside spaces between numbers, or some rows
-    lack them."""
+    """Whether tabs are only blanks: they come in runs, stand beside spaces between numbers, or some rows lack them."""
     if len(regular) <= len(words) / 2:
         return False
     spaced_numbers = sum(any(re.fullmatch(r"[-\d.,]+( +[-\d.,]+)+", field) for field in row[:2]) for row in tabbed)

@@ -1,5 +1,4 @@
-"""Graph kernels as scikit-learn transformers. Importing this loads scikit-learn, so the package does it on first
-use."""
+"""Graph kernels as scikit-learn transformers. They load on first use, since scikit-learn is slow to import."""
 
 from .base import Gram
 from .histograms import BagOfNodes, Graphlets

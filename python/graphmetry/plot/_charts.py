@@ -61,8 +61,10 @@ def degree_distribution(g: GraphLike, *, log: bool | None = None, ax: Axes | Non
 
 
 def sweep_profile(profile: Any, *, ax: Axes | None = None) -> Axes:
-    """The conductance of each cut along a sweep, with the best marked. `profile` is a result of `motif_cluster`, or
-    its `.profile`."""
+    """The conductance of each cut along a sweep, with the best marked.
+
+    `profile` is a result of `motif_cluster`, or its `.profile`.
+    """
     values = np.asarray(getattr(profile, "profile", profile), dtype=np.float64)
     if values.ndim != 1 or not np.isfinite(values).any():
         raise ValueError(f"profile must be a row of conductances with a finite one among them, not {show(profile)}")
@@ -78,8 +80,10 @@ def sweep_profile(profile: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def gram_matrix(matrix: Any, *, classes: Any = None, ax: Axes | None = None) -> Axes:
-    """A kernel matrix as an image. With one of `classes` for each graph, rows and columns are grouped by class, so a
-    kernel that tells them apart shows blocks."""
+    """A kernel matrix as an image.
+
+    With one of `classes` for each graph, rows and columns are grouped by class, so a good kernel shows blocks.
+    """
     values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=np.float64)
     if values.ndim != 2 or not values.size:
         raise ValueError(f"a Gram matrix has rows and columns, and this has shape {values.shape}")

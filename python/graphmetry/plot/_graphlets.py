@@ -79,8 +79,10 @@ def _draw_graphlet(ax: Axes, number: int, center: Any) -> None:
 
 
 def graphlet_atlas(size: int = 5, *, ax: Axes | None = None) -> Axes:
-    """The connected graphlets of up to `size` nodes, each node bearing the number of its orbit: the column of
-    `orbit_counts`, and the 41 of `orbit_41`. Size 5 gives all 30 graphlets and 73 orbits."""
+    """The connected graphlets of up to `size` nodes, each node bearing the number of its orbit.
+
+    That is the column of `orbit_counts`, and the 41 of `orbit_41`. Size 5 gives all 30 graphlets and 73 orbits.
+    """
     one_of("graphlet size", size, NUM_ORBITS)
     count = sum(len(drawing) <= size for _, drawing in _GRAPHLETS)
     columns = 6 if size == 5 else 3

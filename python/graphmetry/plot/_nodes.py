@@ -117,8 +117,10 @@ def ego_graph(
     legend: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draws the nodes within `radius` hops of `node`, which gets a ring. The options are those of `graph`; `feature`
-    and `partition` are those of the whole of `g`."""
+    """Draws the nodes within `radius` hops of `node`, which gets a ring.
+
+    The options are those of `graph`; `feature` and `partition` are those of the whole of `g`.
+    """
     whole = as_graph(g)
     ego = neighborhood(whole, node, radius=radius)
     coloring = Coloring.of(whole, feature, partition, legend).at(whole.index(ego.nodes))
