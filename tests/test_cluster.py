@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client
-from graphmetry import _core, _dask, _runtime
+from graphmetry import _core, _dask, _progress, _runtime
 from helpers import grid, random_graph, run_python
 from test_cli import EXAMPLE, run
 
@@ -183,7 +183,7 @@ def test_killing_the_worker_that_unpacked_the_graph_changes_nothing(cluster):
             killed.append(busy[0])
             psutil.Process(processes[busy[0]]).kill()
 
-    with gm.config(client=cluster.client), _runtime.watched_by(kill_a_busy_worker):
+    with gm.config(client=cluster.client), _progress.watched_by(kill_a_busy_worker):
         shared = gm.betweenness_centrality(graph)
     assert set(cluster.client.nthreads()) == set(processes) - set(killed) != set(processes)
     assert bits(shared) == bits(gm.betweenness_centrality(graph))
@@ -197,7 +197,7 @@ def test_progress_comes_from_within_parts_and_ctrl_c_stops_the_workers(cluster):
             seen.append((stage, done < total // 100))
             raise KeyboardInterrupt
 
-    with gm.config(client=cluster.client), _runtime.watched_by(interrupt), pytest.raises(KeyboardInterrupt):
+    with gm.config(client=cluster.client), _progress.watched_by(interrupt), pytest.raises(KeyboardInterrupt):
         gm.betweenness_centrality(graph)
     assert seen == [("betweenness", True)]
     wait_until(lambda: not any(cluster.ask(lambda state: state.executing_count).values()))
@@ -236,11 +236,11 @@ def test_a_scheduler_without_workers_says_so_and_a_lost_one_is_an_error(tmp_path
     monkeypatch.setattr(_dask, "_CENSUS_SECONDS", 0)
     with scheduler_in(tmp_path) as empty, gm.config(client=empty.client):
         heard = []
-        with _runtime.announcing_by(lambda message: heard.append(message) or empty.fill(1)):
+        with _progress.announcing_by(lambda message: heard.append(message) or empty.fill(1)):
             assert gm.harmonic_centrality([(1, 2)]).tolist() == [1, 1]
         assert len(heard) == 1
         assert f"no workers. Waiting for one; start it with `dask worker {empty.address}`" in heard[0]
-        with _runtime.watched_by(lambda *_: empty.processes[0].kill()), pytest.raises(ConnectionError, match="Dask"):
+        with _progress.watched_by(lambda *_: empty.processes[0].kill()), pytest.raises(ConnectionError, match="Dask"):
             gm.betweenness_centrality(grid(200))
 
 

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 import scipy.stats
 from gensim.models import KeyedVectors
-from graphmetry import _runtime
+from graphmetry import _progress
 from helpers import random_graph, star
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
@@ -137,7 +137,7 @@ def test_a_warm_start_stays_near_its_vectors():
 
 
 def test_progress_shows_the_loss(monkeypatch, capsys):
-    monkeypatch.setattr(_runtime, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
     with gm.config(progress=True, threads=1):
         gm.node2vec(planted()[0])
     assert " left, loss " in capsys.readouterr().err

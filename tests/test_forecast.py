@@ -6,14 +6,14 @@ import sys
 import graphmetry as gm
 import pyarrow.parquet as pq
 import pytest
-from graphmetry import _forecast, _runtime
+from graphmetry import _forecast, _progress
 from helpers import grid
 
 
 def said_after(reports, total=1_000_000):
     """`reports` are the seconds and the steps done, of a stage that has 100 steps in hand at a time."""
     heard, forecast = [], _forecast.Forecast("closeness", 100)
-    with _runtime.announcing_by(heard.append):
+    with _progress.announcing_by(heard.append):
         forecast.watch("another stage", 1, 2, -500)
         for now, done in reports:
             forecast.watch("closeness", done, total, now)
@@ -36,10 +36,10 @@ def test_python_hears_of_samples(monkeypatch, capsys, measure):
     monkeypatch.setattr(_forecast, "_LONG_SECONDS", 0.1)
 
     def print_and_stop(message):
-        _runtime.write_above_bars(message)
+        _progress.write_above_bars(message)
         raise KeyboardInterrupt
 
-    with gm.config(threads=1), _runtime.announcing_by(print_and_stop), pytest.raises(KeyboardInterrupt):
+    with gm.config(threads=1), _progress.announcing_by(print_and_stop), pytest.raises(KeyboardInterrupt):
         measure(grid(500))
     assert capsys.readouterr().err.endswith("use samples=N\n")
 

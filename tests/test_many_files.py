@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 import pyarrow.parquet as pq
 import pytest
-from graphmetry import _runtime
+from graphmetry import _progress
 from graphmetry._cli import folder, many
 from graphmetry._cli.processes import map_in_processes
 from test_cli import run
@@ -127,7 +127,7 @@ def test_large_files_take_turns_and_small_ones_go_to_processes(monkeypatch):
 
 
 def test_there_is_one_bar(monkeypatch):
-    monkeypatch.setattr(_runtime, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
     shown = run("features", *rings(3), "-o", "out", "--progress").stderr
     assert ("files:" in shown, "reading" in shown, "writing" in shown) == (True, False, False)
 

@@ -6,7 +6,7 @@ import threading
 import graphmetry as gm
 import numpy as np
 import pytest
-from graphmetry import _runtime
+from graphmetry import _progress
 from helpers import grid, run_python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and fork")
@@ -111,7 +111,7 @@ except MemoryError:
 
 
 def test_progress_shows_the_time_left_only_when_asked(monkeypatch, capsys):
-    monkeypatch.setattr(_runtime, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(_progress, "_QUIET_SECONDS", 0)
     graph = grid(110)
     gm.betweenness_centrality(graph)
     assert capsys.readouterr().err == ""

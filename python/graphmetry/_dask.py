@@ -24,7 +24,8 @@ import numpy as np
 from . import _core
 from ._dask_worker import TOPIC, Order, Shipment, Terms, host_of, run_part
 from ._graph.graph import Graph
-from ._runtime import ProgressBar, announce, current_client, import_distributed, setting, simd_level
+from ._progress import ProgressBar, announce
+from ._runtime import current_client, import_distributed, setting, simd_level
 
 T = TypeVar("T")
 

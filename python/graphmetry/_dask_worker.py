@@ -10,7 +10,8 @@ from typing import Any
 
 from . import _core
 from ._graph.graph import Graph
-from ._runtime import announcing_by, running_alone, watched_by
+from ._progress import announcing_by, watched_by
+from ._runtime import running_alone
 
 TOPIC = "graphmetry"
 _REPORT_SECONDS = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ._arguments import plural
-from ._runtime import ProgressBar, announce, watched_by
+from ._progress import ProgressBar, announce, watched_by
 
 _LONG_SECONDS = 60.0
 # A rate taken over less time than this is mostly noise.

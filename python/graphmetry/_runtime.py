@@ -1,9 +1,7 @@
-"""Threads, vector instructions, the Dask client and progress bars."""
+"""`config`: the threads, vector instructions, progress bars and Dask client that calls use."""
 
 import os
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -14,29 +12,28 @@ from ._arguments import one_of, show, whole_number
 
 T = TypeVar("T")
 
-_QUIET_SECONDS = 2.0
 _MAX_THREADS = 4096
 
 
 @dataclass(frozen=True)
-class _Settings:
+class Settings:
     threads: int | None = None
     progress: bool | Literal["auto"] = "auto"
     simd: str = "auto"
     client: Any = None
 
 
-_settings = _Settings()
+_settings = Settings()
 # Present while this thread does a part of another process's work.
-_borrowed: ContextVar[_Settings | None] = ContextVar("borrowed", default=None)
+_borrowed: ContextVar[Settings | None] = ContextVar("borrowed", default=None)
 
 
-def _apply(settings: _Settings) -> None:
+def _apply(settings: Settings) -> None:
     global _settings
     _settings = settings
 
 
-def _current() -> _Settings:
+def current_settings() -> Settings:
     return _borrowed.get() or _settings
 
 
@@ -51,7 +48,7 @@ def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
 
 def running_alone(threads: int, simd: str) -> AbstractContextManager[None]:
     """Settings for this thread only, without a cluster. A `simd` level that the CPU lacks means its best."""
-    return setting(_borrowed, _Settings(threads, False, simd))
+    return setting(_borrowed, Settings(threads, False, simd))
 
 
 def import_distributed() -> Any:
@@ -124,116 +121,19 @@ class config:
 
 def thread_count() -> int:
     """For work that Python spreads over threads itself."""
-    return _current().threads or (
+    return current_settings().threads or (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
 
 
 def simd_level() -> str:
-    return _core.simd_levels()[-1] if _current().simd == "auto" else _current().simd
+    return _core.simd_levels()[-1] if current_settings().simd == "auto" else current_settings().simd
 
 
 def current_client() -> Any:
-    return _current().client
+    return current_settings().client
 
 
-def _wants_progress() -> bool:
-    if (progress := _current().progress) == "auto":
-        return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    return bool(progress)
-
-
-def write_above_bars(message: str) -> None:
-    from tqdm import tqdm
-
-    if sys.stderr is not None:
-        tqdm.write(message, sys.stderr)
-        sys.stderr.flush()
-
-
-Watcher = Callable[[str, int, int], None]
-_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
-_announcer: ContextVar[Callable[[str], None]] = ContextVar("announcer", default=write_above_bars)
-
-
-def watched_by(watcher: Watcher) -> AbstractContextManager[None]:
-    """Work that this thread starts reports its stage, steps done and total to `watcher`, and draws no bar."""
-    return setting(_watcher, watcher)
-
-
-def announce(message: str) -> None:
-    """Tells of a long wait at once, on a terminal or not. A warning would end the work under `-W error`."""
-    _announcer.get()(message)
-
-
-def announcing_by(announcer: Callable[[str], None]) -> AbstractContextManager[None]:
-    return setting(_announcer, announcer)
-
-
-def rewording(reword: Callable[[str], str]) -> AbstractContextManager[None]:
-    """Changes the words of this thread's announcements."""
-    outer = _announcer.get()
-    return announcing_by(lambda message: outer(reword(message)))
-
-
-class ProgressBar:
-    """Shows the stages of one piece of work, once it has lasted long enough to need it."""
-
-    def __init__(self) -> None:
-        self._started = time.monotonic()
-        self._stage: tuple[str, int] | None = None
-        self._bar: Any = None
-        self._watcher = _watcher.get()
-
-    def show(self, stage: str, done: int, total: int, loss: float | None = None, unit: str = "") -> None:
-        """`total` is zero if it is unknown, and then no time remaining can be shown."""
-        if self._watcher is not None:
-            self._watcher(stage, done, total)
-            return
-        if time.monotonic() - self._started < _QUIET_SECONDS or not _wants_progress():
-            return
-        if (stage, total) != self._stage:
-            from tqdm import tqdm
-
-            self.close()
-            self._stage = (stage, total)
-            shape = (
-                "{l_bar}{bar}| {elapsed} elapsed, {remaining} left{postfix}"
-                if total
-                else "{desc}: {n_fmt}{unit} [{elapsed}]"
-            )
-            self._bar = tqdm(
-                desc=stage,
-                total=total or None,
-                initial=done,
-                bar_format=shape,
-                unit=unit,
-                smoothing=0,
-                miniters=0,
-                leave=False,
-            )
-        if loss is not None:
-            self._bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
-        self._bar.update((min(done, total) if total else done) - self._bar.n)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-        self._bar = self._stage = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-
-def _for_core() -> tuple[int | None, str, Callable[[], ProgressBar]]:
-    settings = _current()
-    return settings.threads, settings.simd, ProgressBar
-
-
-_core.configure(_for_core)
 if hasattr(os, "register_at_fork"):
     # The client's own thread does not survive a fork, so the child would wait for it for ever.
     os.register_at_fork(after_in_child=lambda: _apply(replace(_settings, client=None)))

@@ -8,8 +8,9 @@ import numpy as np
 from .. import _core
 from .._arguments import whole_number
 from .._batch import GraphBatch, as_undirected_batch
+from .._progress import ProgressBar
 from .._results import describe_fields
-from .._runtime import ProgressBar, thread_count
+from .._runtime import thread_count
 from .._types import Array, Floats, GraphsLike, Integers
 from .spectral import fix_signs, laplacian, laplacian_eigenpairs
 

@@ -15,7 +15,7 @@ from .._graph.graph import Graph
 from .._graph.headings import choose_columns
 from .._graph.ids import as_list, to_arrow
 from .._graph.per_node import column_at, column_names
-from .._runtime import ProgressBar
+from .._progress import ProgressBar
 from .._sparse import sparse_rows
 from .._types import Array, Floats, GraphLike, Positions
 from .embedding import node2vec

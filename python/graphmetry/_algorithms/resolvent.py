@@ -11,7 +11,7 @@ import numpy as np
 from .. import _core
 from .._graph.graph import Graph
 from .._types import Floats, Positions
-from .eigensolver import estimate_factor_work, factor
+from .factorization import estimate_factor_work, factor
 
 _MAX_DENSE_NODES = 8000
 

@@ -8,7 +8,7 @@ from .. import _core
 from .._arguments import as_seed, one_of, whole_number
 from .._convert import as_undirected
 from .._graph.graph import Graph
-from .._runtime import ProgressBar
+from .._progress import ProgressBar
 from .._types import Floats, GraphLike
 from .centrality import clustering_from, connected_components, degree, triangles
 from .generators import erdos_renyi, rewire

@@ -10,8 +10,8 @@ from .features import features
 from .info import info
 from .kernel import kernel
 from .links import links
+from .messages import Program
 from .report import report
-from .shared import Program
 
 
 @click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -10,10 +10,12 @@ import numpy as np
 from .. import Graph, belief_propagation, iterative_classification, relational_classification
 from .._algorithms.classification import read_labels
 from .._graph.ids import is_missing, parse_integers, to_arrow
+from .flags import SIDE_FILE, seed_option
+from .inputs import Input, Job
 from .keyed import read_keyed_table
+from .messages import tell
 from .output import TABLE_ENDINGS, write_table
 from .per_graph import per_graph
-from .shared import SIDE_FILE, Input, Job, seed_option, tell
 
 
 def _read_classes(path: Path, graph: Graph) -> Any:

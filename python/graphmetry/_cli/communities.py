@@ -12,9 +12,11 @@ from .._algorithms.motifs import MOTIFS
 from .._arguments import plural
 from .._graph.ids import to_arrow
 from .._types import Integers
+from .flags import seed_option
+from .inputs import Input, Job
+from .messages import tell
 from .output import TABLE_ENDINGS, write_table
 from .per_graph import per_graph
-from .shared import Input, Job, seed_option, tell
 
 _FLAGS = {"leiden": "resolution", "louvain": "resolution", "spectral": "k", "motif": "motif"}
 

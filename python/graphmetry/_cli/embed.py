@@ -12,10 +12,12 @@ from .._arguments import plural, show
 from .._graph.ids import object_array, to_arrow
 from .._read.source import open_source
 from .._types import Array
+from .flags import SIDE_FILE, Command, seed_option
+from .inputs import Input, Job
 from .keyed import like_ids, read_keyed_table
+from .messages import tell
 from .output import TABLE_ENDINGS, table_pieces, whole_file, write_matrix
 from .per_graph import per_graph
-from .shared import SIDE_FILE, Command, Input, Job, seed_option, tell
 
 _WORD2VEC_ENDINGS = (".txt", ".vec", ".emb", ".w2v")
 

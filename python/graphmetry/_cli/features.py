@@ -8,9 +8,10 @@ import click
 from .. import node_features
 from .._algorithms.paths import DISTANCES
 from .._features import FEATURES, feature_names
+from .flags import seed_option
+from .inputs import Input, Job
 from .output import TABLE_ENDINGS, write_table
 from .per_graph import per_graph
-from .shared import Input, Job, seed_option
 
 
 @click.command()

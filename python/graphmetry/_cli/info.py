@@ -7,7 +7,8 @@ import numpy as np
 
 from .. import Graph, degree, summary
 from .._arguments import plural, show_some
-from .shared import Input, graph_input
+from .flags import graph_input
+from .inputs import Input
 
 # Path lengths are sampled from as many nodes as can each search the whole graph within this many steps.
 _PATH_STEPS = 200_000_000

@@ -11,8 +11,10 @@ from .._algorithms.kernels import require_matrix
 from .._arguments import plural
 from .._read.collections import holds_many
 from .._types import Floats
+from .flags import graph_inputs, output_option, seed_option
+from .inputs import Input
+from .messages import tell
 from .output import TABLE_ENDINGS, check_output, whole_file, write_matrix, write_table
-from .shared import Input, graph_inputs, output_option, seed_option, tell
 
 # Each kernel's transformer, its fixed options, and the flags that it takes.
 _KERNELS: dict[str, tuple[str, dict[str, Any], tuple[str, ...]]] = {

@@ -9,10 +9,11 @@ import numpy as np
 from .. import evaluate_links, link_scores, predict_links
 from .._algorithms.links import METHODS, check_method
 from .._graph.ids import to_arrow
+from .flags import SIDE_FILE, seed_option
+from .inputs import Input, Job
 from .keyed import read_id_list, read_keyed_table
 from .output import TABLE_ENDINGS, write_table
 from .per_graph import per_graph
-from .shared import SIDE_FILE, Input, Job, seed_option
 
 # The method that each parameter belongs to.
 _OWNERS = {"beta": "katz", "alpha": "lhn", "steps": "lhn", "damping": "rooted_pagerank"}

@@ -17,10 +17,12 @@ import click
 from .._arguments import plural
 from .._core import __version__
 from .._dask import map_on_cluster
-from .._runtime import ProgressBar, current_client, thread_count, watched_by, write_above_bars
+from .._progress import ProgressBar, watched_by, write_above_bars
+from .._runtime import current_client, thread_count
 from .folder import STATE, Output, digest_of, digest_of_value, open_folder
+from .inputs import Input, Job
+from .messages import EXPECTED_FAILURES, describe_failure, overhearing
 from .processes import in_chunks, map_chunk, map_in_processes
-from .shared import EXPECTED_FAILURES, Input, Job, describe_failure, overhearing
 
 # A larger file keeps every thread busy by itself, and several at once would multiply the memory.
 _LARGE_BYTES = 4 << 20

@@ -13,9 +13,9 @@ import click
 import numpy as np
 
 from .._arguments import plural
-from .._runtime import ProgressBar
+from .._progress import ProgressBar
 from .folder import is_draft
-from .shared import tell
+from .messages import tell
 
 TABLE_ENDINGS = (".parquet", ".csv", ".tsv")
 _PIECE_CELLS = 1 << 23

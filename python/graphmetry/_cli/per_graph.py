@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
+from .flags import Command, with_inputs
+from .inputs import Input, Job
 from .many import run_many
 from .output import check_output
-from .shared import Command, Input, Job, with_inputs
 
 
 def per_graph(

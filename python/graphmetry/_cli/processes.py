@@ -8,7 +8,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from .._runtime import ProgressBar, config, thread_count
+from .._progress import ProgressBar
+from .._runtime import config, thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

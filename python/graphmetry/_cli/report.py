@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
+from .flags import seed_option
+from .inputs import Input, Job
+from .messages import tell
 from .output import whole_file
 from .per_graph import per_graph
-from .shared import Input, Job, seed_option, tell
 
 
 def _write_page(page: str, path: Path | None) -> None:

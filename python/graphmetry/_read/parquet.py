@@ -6,7 +6,7 @@ from typing import Any
 
 from .._graph.edge_list import EdgeList
 from .._graph.tables import choose_table_columns, from_batches
-from .._runtime import ProgressBar
+from .._progress import ProgressBar
 from .options import ReadOptions
 from .source import Source
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import _core
-from .._runtime import ProgressBar
+from .._progress import ProgressBar
 from .._threads import read_ahead
 
 _HEAD_BYTES = 1 << 16
