@@ -1,5 +1,6 @@
 """The main job: a table of named statistics with one row for each node."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -122,6 +123,13 @@ def feature_names(features: str | Iterable[str] | None) -> list[str]:
         features = [name.strip() for name in ("default" if features is None else features).split(",")]
     names = [one_of("feature", name, [*_GROUPS, *FEATURES]) for name in as_list(features, "features")]
     return list(dict.fromkeys(member for name in names for member in _GROUPS.get(name, [name])))
+
+
+def feature_behind(column: str) -> str:
+    """The cheapest feature that has `column`."""
+    if orbit := re.fullmatch(r"orbit_(\d+)", str(column)):
+        return "orbits4" if int(orbit[1]) < NUM_ORBITS[4] else "orbits5"
+    return column
 
 
 def _columns(job: _Job) -> dict[str, Array]:

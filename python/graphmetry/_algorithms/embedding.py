@@ -72,7 +72,7 @@ def random_walks(
     array([[ 0,  1,  2, -1]], dtype=int32)
     """
     graph, walking = as_graph(g), _walking(length, p, q, seed)
-    positions = np.arange(graph.num_nodes, dtype=np.uint32) if starts is None else graph._positions(starts, "starts")
+    positions = graph._positions_or_all(starts, "starts")
     count = len(positions) * whole_number("walks_per_node", walks_per_node)
     if current_client() is None:
         walks = _walks(graph, positions, slice(0, count), walking)

@@ -188,7 +188,7 @@ def predict_links(g: GraphLike, method: str, *, k: int = 10, sources: Any = None
     import pyarrow as pa
 
     graph, method, k = as_undirected(g, "predict_links"), check_method(method, parameters), whole_number("k", k, 1)
-    positions = np.arange(graph.num_nodes, dtype=np.uint32) if sources is None else graph._positions(sources, "sources")
+    positions = graph._positions_or_all(sources, "sources")
     _core.require_memory(48.0 * len(positions) * min(k, graph.num_nodes), "use a smaller k or fewer sources")
     if method in LOCAL_SCORES or not len(positions):
         local = method if len(positions) else LOCAL_SCORES[0]

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from .. import _core
 from .._arguments import as_seed, one_of, whole_number
 from .._convert import as_graph
@@ -44,7 +42,7 @@ def distances(g: GraphLike, sources: Any = None, *, distance: str | None = None)
     array([[0., 1., 2.]])
     """
     graph = as_graph(g)
-    positions = np.arange(graph.num_nodes, dtype=np.uint32) if sources is None else graph._positions(sources, "sources")
+    positions = graph._positions_or_all(sources, "sources")
     return _core.distances(graph._core, positions, check_distance(graph, distance)).reshape(
         len(positions), graph.num_nodes
     )

@@ -150,11 +150,13 @@ def algebraic_connectivity(g: GraphLike) -> float:
     return float(_eigenpairs(as_undirected(g, "algebraic_connectivity"), 2, "unnormalized").values[1])
 
 
+def _relaxed_cut(graph: Graph, objective: str) -> Floats:
+    return fiedler_vector(graph, kind="unnormalized" if objective == "ratio_cut" else "random_walk")
+
+
 def best_sweep_cut(graph: Graph, objective: str) -> tuple[Array, Floats]:
     """The best threshold cut of the Fiedler vector for `objective`, as a mask; and the value of every such cut."""
-    order = np.argsort(
-        fiedler_vector(graph, kind="unnormalized" if objective == "ratio_cut" else "random_walk"), kind="stable"
-    )
+    order = np.argsort(_relaxed_cut(graph, objective), kind="stable")
     profile = sweep(graph, order, objective)
     is_inside = np.zeros(graph.num_nodes, dtype=bool)
     is_inside[order[: np.argmin(profile) + 1]] = True
@@ -173,7 +175,7 @@ def spectral_bisection(g: GraphLike, *, objective: str = "normalized_cut", sweep
     graph, objective = as_undirected(g, "spectral_bisection"), one_of("objective", objective, OBJECTIVES)
     if sweep:
         return number_by_size(best_sweep_cut(graph, objective)[0])
-    return number_by_size(fiedler_vector(graph, kind="unnormalized" if objective == "ratio_cut" else "random_walk") > 0)
+    return number_by_size(_relaxed_cut(graph, objective) > 0)
 
 
 def spectral_clustering(g: GraphLike, k: int, *, kind: str = "random_walk", seed: int | None = None) -> Integers:

@@ -33,6 +33,11 @@ def average_path_length(g: GraphLike, *, samples: int | None = None, seed: int |
     return _core.average_path_length(as_undirected(g, "average_path_length")._core, check_sample(samples, seed))
 
 
+def affordable_sources(graph: Graph, steps: int = 200_000_000, fewest: int = 32) -> int:
+    """How many nodes can each search the whole graph within `steps` in all."""
+    return max(steps // max(graph.num_nodes + graph.num_edges, 1), fewest)
+
+
 def _sizes(num_nodes: int, num_edges: int) -> dict[str, float]:
     return {
         "nodes": num_nodes,

@@ -18,10 +18,10 @@ from .messages import tell
 from .output import TABLE_ENDINGS, write_table
 from .per_graph import per_graph
 
-_FLAGS = {"leiden": "resolution", "louvain": "resolution", "spectral": "k", "motif": "motif"}
+_FLAG_OF_METHOD = {"leiden": "resolution", "louvain": "resolution", "spectral": "k", "motif": "motif"}
 
 
-def _report(graph: Graph, parts: Integers, resolution: float) -> None:
+def _tell_quality(graph: Graph, parts: Integers, resolution: float) -> None:
     leaving, volumes, sizes = part_totals(graph, parts)
     conductances = ratio(leaving, np.minimum(volumes, volumes.sum() - volumes))
     tell(f"Found {plural(len(sizes), 'part')}, the largest of {plural(sizes.max(initial=0), 'node')}")
@@ -35,7 +35,7 @@ def _report(graph: Graph, parts: Integers, resolution: float) -> None:
 
 @click.command()
 @click.option(
-    "--method", type=click.Choice(list(_FLAGS)), default="leiden", show_default=True, help="How to find them."
+    "--method", type=click.Choice(list(_FLAG_OF_METHOD)), default="leiden", show_default=True, help="How to find them."
 )
 @click.option(
     "--resolution",
@@ -66,7 +66,7 @@ def communities(method: str, seed: int | None, **flags: Any) -> Job:
     """
     import pyarrow as pa
 
-    if stray := [flag for flag, value in flags.items() if value is not None and flag != _FLAGS[method]]:
+    if stray := [flag for flag, value in flags.items() if value is not None and flag != _FLAG_OF_METHOD[method]]:
         raise click.UsageError(f"--{stray[0]} does not apply to the {method} method")
 
     def job(file: Input, output: Path | None) -> None:
@@ -80,7 +80,7 @@ def communities(method: str, seed: int | None, **flags: Any) -> Job:
             parts = spectral_clustering(undirected, flags["k"] or 2, seed=seed)
         else:
             parts = (leiden if method == "leiden" else louvain)(undirected, resolution=resolution, seed=seed)
-        _report(undirected, parts, resolution)
+        _tell_quality(undirected, parts, resolution)
         write_table(pa.table({"node": to_arrow(graph.nodes), "community": parts}), output)
 
     return job

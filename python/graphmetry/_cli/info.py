@@ -6,13 +6,10 @@ import click
 import numpy as np
 
 from .. import Graph, degree, summary
+from .._algorithms.structure import affordable_sources
 from .._arguments import plural, show_some
 from .flags import graph_input
 from .inputs import Input
-
-# Path lengths are sampled from as many nodes as can each search the whole graph within this many steps.
-_PATH_STEPS = 200_000_000
-_MIN_SAMPLES = 32
 
 
 def _describe(graph: Graph) -> dict[str, str]:
@@ -43,7 +40,7 @@ def _number(value: float) -> str:
 def _summary_lines(graph: Graph, known: Collection[str]) -> list[str]:
     """The summary as a table, without the `known` statistics."""
     view = graph.unweighted().to_undirected()
-    samples = max(_PATH_STEPS // (view.num_nodes + view.num_edges + 1), _MIN_SAMPLES)
+    samples = affordable_sources(view)
     rows = [("", "undirected view" if graph.directed else "this graph", "random graph")]
     rows += [
         (row["statistic"], _number(row["value"]), _number(row["random"]))

@@ -8,13 +8,12 @@ import numpy as np
 
 from .. import GraphBatch, gram, random_walk_kernel, read_batch
 from .._algorithms.kernels import require_matrix
-from .._arguments import plural
 from .._read.collections import holds_many
 from .._types import Floats
 from .flags import graph_inputs, output_option, seed_option
 from .inputs import Input
 from .messages import tell
-from .output import TABLE_ENDINGS, check_output, whole_file, write_matrix, write_table
+from .output import TABLE_ENDINGS, check_output, tell_written, whole_file, write_matrix, write_table
 
 # Each kernel's transformer, its fixed options, and the flags that it takes.
 _KERNELS: dict[str, tuple[str, dict[str, Any], tuple[str, ...]]] = {
@@ -66,7 +65,7 @@ def _write_features(rows: Any, transformer: Any, names: list[Any], output: Path 
     if output is not None and output.suffix.lower() == ".npz":
         with whole_file(output) as file:
             scipy.sparse.save_npz(file, rows)
-        tell(f"Wrote {output}: {plural(rows.shape[0], 'row')}, {plural(rows.shape[1], 'column')}")
+        tell_written(output, rows.shape)
         return
     entries, features = rows.tocoo(), pa.array(transformer.get_feature_names_out(), pa.string())
     write_table(

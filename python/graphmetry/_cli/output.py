@@ -142,6 +142,10 @@ def _preview(table: Any) -> None:
     )
 
 
+def tell_written(path: Path, shape: tuple[int, int]) -> None:
+    tell(f"Wrote {path}: {plural(shape[0], 'row')}, {plural(shape[1], 'column')}")
+
+
 def write_table(table: Any, path: Path | None) -> None:
     """To a file by its ending; without one, a preview on a terminal and CSV in a pipe."""
     if path is None and sys.stdout.isatty():
@@ -155,7 +159,7 @@ def write_table(table: Any, path: Path | None) -> None:
                 _write_parquet(table, file)
             else:
                 _write_text(table, file, "\t" if path.suffix.lower() == ".tsv" else ",")
-        tell(f"Wrote {path}: {plural(table.num_rows, 'row')}, {plural(table.num_columns, 'column')}")
+        tell_written(path, table.shape)
 
 
 def write_matrix(matrix: Any, keys: dict[str, Any], headings: list[str], path: Path | None) -> None:
@@ -165,6 +169,6 @@ def write_matrix(matrix: Any, keys: dict[str, Any], headings: list[str], path: P
     if path is not None and path.suffix.lower() == ".npy":
         with whole_file(path) as file:
             np.save(file, matrix)
-        tell(f"Wrote {path}: {plural(matrix.shape[0], 'row')}, {plural(matrix.shape[1], 'column')}")
+        tell_written(path, matrix.shape)
     else:
         write_table(pa.table([*keys.values(), *matrix.T], [*keys, *headings]), path)

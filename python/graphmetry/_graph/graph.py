@@ -201,6 +201,9 @@ class Graph:
             raise TypeError(f"{what} must be ids, not a mask; pass g.nodes[mask]")
         return self._index.positions(ids)
 
+    def _positions_or_all(self, ids: Any, what: str) -> Positions:
+        return np.arange(self.num_nodes, dtype=np.uint32) if ids is None else self._positions(ids, what)
+
     def _per_node(self, values: Any, what: str, *, default: Any = None) -> Array:
         return per_node(self._nodes, self._index, values, what, default=default)
 

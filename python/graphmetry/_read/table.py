@@ -81,7 +81,7 @@ def read_table(source: Source, options: ReadOptions) -> EdgeList:
     if header:
         layout.headings = header[columns.source], header[columns.target]
     else:
-        _check_unheaded(sample, usable, columns)
+        _check_unheaded(sample, usable)
     directed = _declared_direction(sample, layout) if options.directed is None else None
 
     edges = read_rows(source, layout)
@@ -126,7 +126,7 @@ def _merge_lookalikes(edges: EdgeList, sample: Sample, columns: Columns, *, any_
         edges.rows.reposition(positions.astype(np.uint32), positions.astype(np.uint32), len(edges.nodes))
 
 
-def _check_unheaded(sample: Sample, usable: list[int], columns: Columns) -> None:
+def _check_unheaded(sample: Sample, usable: list[int]) -> None:
     """Names with spaces, in a file separated by spaces, would pass for more columns."""
     is_default = (sample.options.source, sample.options.target, sample.options.weight, sample.options.separator) == (
         None,

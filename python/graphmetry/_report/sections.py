@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import Graph, betweenness_centrality, degree, distances, leiden, modularity, pagerank, plot, summary
 from .._algorithms.cuts import part_totals, ratio
+from .._algorithms.structure import affordable_sources
 from .._arguments import plural
 from .._types import Array, Integers
 from ..plot._style import COLORS, PALE
@@ -21,13 +22,9 @@ _MAX_NAME_CHARACTERS = 80
 _MAX_DRAWN_NODES = 500
 _MAX_DRAWN_EDGES = 3000
 _MAPPED_COMMUNITIES = 20
-# Path measures are estimated once searching from every node would visit more nodes and edges than this.
-_SEARCH_BUDGET = 200_000_000
-_MIN_SOURCES = 32
 # Searches share few steps in a graph this many hops deep, such as a mesh, so each costs over ten times as much.
 _DEEP_HOPS = 100
-_DEEP_SEARCH_BUDGET = 12_000_000
-_MIN_DEEP_SOURCES = 8
+_DEEP_BUDGET = {"steps": 12_000_000, "fewest": 8}
 
 
 @dataclass
@@ -53,8 +50,7 @@ class Subject:
     def samples(self) -> int | None:
         hops = distances(self.undirected, [self.graph.nodes[self.degrees.argmax()]])
         is_deep = hops[np.isfinite(hops)].max() > _DEEP_HOPS
-        budget, fewest = (_DEEP_SEARCH_BUDGET, _MIN_DEEP_SOURCES) if is_deep else (_SEARCH_BUDGET, _MIN_SOURCES)
-        sources = max(budget // (self.graph.num_nodes + self.graph.num_edges), fewest)
+        sources = affordable_sources(self.graph, **(_DEEP_BUDGET if is_deep else {}))
         return sources if sources < self.graph.num_nodes else None
 
     def name(self, position: int) -> Element:

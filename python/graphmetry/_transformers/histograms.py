@@ -1,6 +1,5 @@
 """Kernels that are a histogram of a graph's nodes or of its graphlets."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from .._algorithms.graphlets import NUM_ORBITS
 from .._algorithms.paths import check_sample
 from .._arguments import one_of, whole_number
 from .._batch import GraphBatch
-from .._features import node_features
+from .._features import feature_behind, node_features
 from .._graph.labels import label_keys
 from .._types import Array
 from .base import GraphTransformer, KeyedTransformer, Rows
@@ -36,10 +35,7 @@ class BagOfNodes(KeyedTransformer):
         self.statistic, self.bins, self.normalize = statistic, bins, normalize
 
     def _values(self, batch: GraphBatch) -> Array:
-        orbit = re.fullmatch(r"orbit_(\d+)", str(self.statistic))
-        table = node_features(
-            batch, ["orbits4" if int(orbit[1]) < NUM_ORBITS[4] else "orbits5"] if orbit else [self.statistic], seed=0
-        )
+        table = node_features(batch, [feature_behind(self.statistic)], seed=0)
         values: Array = table[one_of("statistic", self.statistic, table.column_names[2:])].to_numpy()
         return values
 

@@ -11,6 +11,7 @@ from matplotlib.transforms import Bbox
 
 from .. import Graph, node_features
 from .._arguments import show, show_some
+from .._features import feature_behind
 from .._graph.per_node import check_labels, label_codes
 from .._types import Array, Floats
 from ._style import COLORS, PALE
@@ -23,8 +24,7 @@ _SIDES = [(0, 1, "center", "bottom"), (0, -1, "center", "top"), (1, 0, "left", "
 
 def _feature_values(graph: Graph, feature: Any) -> Floats:
     if isinstance(feature, str):
-        source = "orbits5" if feature.startswith("orbit_") else feature
-        table = node_features(graph, [source], dtype="float64", seed=0)
+        table = node_features(graph, [feature_behind(feature)], dtype="float64", seed=0)
         if feature not in table.column_names:
             raise ValueError(
                 f"feature {show(feature)} is not one column; there are {show_some(table.column_names[1:], 4)}"
