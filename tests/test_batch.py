@@ -156,3 +156,18 @@ def test_node_features_keep_the_graphs_of_a_geometric_batch_apart():
     data = [SimpleNamespace(edge_index=np.array([[0, 1], [1, 0]]), num_nodes=size) for size in (2, 3)]
     batch = SimpleNamespace(edge_index=None, num_nodes=5, index_select=None, to_data_list=lambda: data)
     assert gm.node_features(batch, ["degree"])["graph"].to_pylist() == [0, 0, 1, 1, 1]
+
+
+def test_the_nodes_flag_keeps_labels_or_says_that_it_cannot(save, tmp_path):
+    path = nx.path_graph(["a", "b", "c"])
+    nx.set_node_attributes(path, {"a": "C", "b": "O", "c": "C"}, "label")
+    nx.write_graphml(path, file := tmp_path / "path.graphml")
+    command = "kernel", file, "--rounds", "0", "--nodes"
+    assert run(*command, save("c\na\nb\n", "order.txt")).stdout.strip().endswith(",5")  # 2² + 1², not 3²
+    assert "labels are dropped" in run(*command, save("a\nb\nc\nd\n", "more.txt")).stderr
+
+
+def test_kernel_does_not_overwrite_its_list_of_nodes(save):
+    nodes = save("1\n2\n", "nodes.csv")
+    assert "it is an input" in run("kernel", save("1,2\n"), "--nodes", nodes, "-o", nodes).stderr
+    assert nodes.read_text() == "1\n2\n"

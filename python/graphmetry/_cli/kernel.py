@@ -134,7 +134,8 @@ def kernel(
     if wants_features and not class_name:
         raise click.UsageError(f"the {name} kernel has no finite features")
     options = options | {flag: flags[flag] for flag in accepted if flags[flag] is not None} | {"normalize": normalize}
-    check_output(output, (".npz" if wants_features else ".npy", *TABLE_ENDINGS), [file.path for file in files])
+    inputs = [files[0].nodes_file, *(file.path for file in files)]
+    check_output(output, (".npz" if wants_features else ".npy", *TABLE_ENDINGS), inputs)
     batch, names = _read(files)
     if no_labels:
         batch = GraphBatch(batch, node_label=False, edge_label=False)
