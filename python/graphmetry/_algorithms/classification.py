@@ -87,11 +87,9 @@ def _classify(method: Method, classes: Array, known: Integers, folds: int | None
         visible = known.copy()
         visible[hidden] = _UNKNOWN
         fold_probabilities, fold_reached, fold_converged = run(visible)
-        probabilities[hidden], reached[hidden], converged = (
-            fold_probabilities[hidden],
-            fold_reached[hidden],
-            converged and fold_converged,
-        )
+        probabilities[hidden] = fold_probabilities[hidden]
+        reached[hidden] = fold_reached[hidden]
+        converged = converged and fold_converged
     if not converged:
         warn("the classification did not converge; the result is that of the last round")
     return Classification(classes, probabilities, classes[probabilities.argmax(axis=1)], reached, converged)
@@ -266,10 +264,8 @@ def iterative_classification(
 
     graph, seed = as_undirected(g, "iterative_classification"), as_seed(seed)
     (classes, known), rows = read_labels(graph, labels), _feature_rows(graph, features)
-    template, one_hot = (
-        LogisticRegression(max_iter=1000) if estimator is None else clone(estimator),
-        np.eye(len(classes)),
-    )
+    template = LogisticRegression(max_iter=1000) if estimator is None else clone(estimator)
+    one_hot = np.eye(len(classes))
     if is_regressor(template):
         raise TypeError(f"estimator must be a classifier, and {type(template).__name__} is a regressor")
     template.set_params(

@@ -231,10 +231,8 @@ def evaluate_links(
     with ProgressBar() as bar:
         for split_seed in seeds.integers(2**63, size=whole_number("repeats", repeats, 1)).tolist():
             split = split_edges(graph, test_fraction=test_fraction, keep_connected=keep_connected, seed=split_seed)
-            pairs, is_edge = (
-                np.vstack([split.positives, split.negatives]),
-                np.repeat([True, False], len(split.positives)),
-            )
+            pairs = np.vstack([split.positives, split.negatives])
+            is_edge = np.repeat([True, False], len(split.positives))
             for name, parameters in chosen.items():
                 seeding = {"seed": split_seed} if name == "node2vec" else {}
                 scores = link_scores(split.train, pairs, name, **seeding | (parameters or {}))

@@ -68,10 +68,8 @@ def read_pajek(source: Source, options: ReadOptions) -> EdgeList:
             if section == "*vertices":
                 if size_line:
                     raise line_error(line, "a second network starts here; save each in its own file")
-                rows, size_line = (
-                    _NumberedRows(parse_sizes(line, " ".join(fields[1:]), "nodes, first side", optional=1)[0]),
-                    line,
-                )
+                rows = _NumberedRows(parse_sizes(line, " ".join(fields[1:]), "nodes, first side", optional=1)[0])
+                size_line = line
             elif section not in ("*network", "*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix"):
                 raise line_error(line, f"unknown section {fields[0][:60]!r}")
             continue

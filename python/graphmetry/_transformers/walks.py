@@ -65,13 +65,11 @@ class WalkSequences(KeyedTransformer):
         edge_labels: bool = True,
         normalize: bool = False,
     ) -> None:
-        self.length, self.samples, self.seed, self.edge_labels, self.normalize = (
-            length,
-            samples,
-            seed,
-            edge_labels,
-            normalize,
-        )
+        self.length = length
+        self.samples = samples
+        self.seed = seed
+        self.edge_labels = edge_labels
+        self.normalize = normalize
 
     def _rows(self, batch: GraphBatch, *, learn: bool) -> Rows:
         self._match_fit(batch, learn=learn, edges=self.edge_labels)
