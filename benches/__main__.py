@@ -23,6 +23,7 @@ def main() -> None:
     parser.add_argument(
         "--simd", default="auto", help="comma-separated instruction sets for graphmetry, such as avx512,avx2"
     )
+    parser.add_argument("--serial", action="store_true", help="also time graphmetry on one thread")
     parser.add_argument("--patience", type=float, default=300, help="the seconds after which a peer is stopped")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.jobs if name not in JOBS]:
@@ -34,7 +35,9 @@ def main() -> None:
     if arguments.threads:
         for library in ("OMP_NUM", "OPENBLAS_NUM", "RAYON_NUM", "NUMBA_NUM", "POLARS_MAX"):
             os.environ[f"{library}_THREADS"] = str(arguments.threads)
-    settings = Settings(arguments.data, arguments.threads, arguments.simd.split(","), arguments.patience)
+    settings = Settings(
+        arguments.data, arguments.threads, arguments.simd.split(","), arguments.patience, arguments.serial
+    )
     for name in arguments.jobs or JOBS:
         job = JOBS[name]
         report(

@@ -63,6 +63,8 @@ class Settings:
     threads: int | None
     simd_levels: Sequence[str]
     patience: float
+    # Whether to time graphmetry on one thread as well.
+    serial: bool
 
 
 @dataclass
@@ -138,11 +140,14 @@ def _print(tool: str, result: Measurement, note: str) -> None:
 
 
 def report(job: Job, inputs: Sequence[str], settings: Settings) -> None:
-    ratios: dict[str, list[float]] = {level: [] for level in settings.simd_levels}
+    configs = {level: {"threads": settings.threads, "simd": level} for level in settings.simd_levels}
+    if settings.serial:
+        configs["1 thread"] = {"threads": 1}
+    ratios: dict[str, list[float]] = {level: [] for level in configs}
     for name in inputs:
         source = Input(name, settings.data)
         print(f"{job.name} on {name}: {source.describe()}", flush=True)
-        ours = {level: measure(job.tools[OURS], source, None, threads=settings.threads, simd=level) for level in ratios}
+        ours = {level: measure(job.tools[OURS], source, None, **config) for level, config in configs.items()}
         if failures := [result for result in ours.values() if isinstance(result, str)]:
             raise SystemExit(f"graphmetry {failures[0]}")
         peer_seconds = []

@@ -25,7 +25,7 @@ class Setting:
         self.places = np.sort(random.choice(size, min(size // 2, 16), replace=False))
         self.ids, self.half = self.g.nodes[self.places], self.g.nodes[: size // 2]
         self.parts = gm.louvain(self.u, seed=0)
-        known = np.arange(0, size, 4)
+        known = np.flatnonzero(gm.degree(self.u))[::4]  # an edge file has no isolated nodes
         self.labels = dict(zip(self.g.nodes[known].tolist(), (self.parts[known] % 3).tolist(), strict=True))
         self.features = random.normal(size=(size, 8)) + self.parts[:, None] % 3
         self.pairs = np.roll(self.g.edges(), 1)[:100_000]

@@ -9,7 +9,7 @@ use super::{Array, Input};
 use crate::centrality::{self, Betweenness, Sample, SourceSum};
 use crate::graph::Graph;
 use crate::primitives::components::{strong_components, weak_components};
-use crate::primitives::locality::Metric;
+use crate::primitives::metric::Metric;
 use crate::runtime::{Task, buffer};
 
 pub fn parse_metric(distance: Option<&str>) -> PyResult<Metric> {
@@ -82,7 +82,7 @@ pub fn pagerank<'py>(
     damping: f64,
     restart: Option<Input<f64>>,
 ) -> PyResult<Array<'py, f64>> {
-    let restart = restart.as_ref().map(|restart| restart.as_slice()).transpose()?;
+    let restart = super::optional_slice(restart.as_ref())?;
     run_array(py, damped_steps(graph, damping), |task| {
         graph.per_graph(task, "PageRank", 1, |task, graph| centrality::pagerank(task, graph, damping, restart))
     })

@@ -17,7 +17,7 @@ pub struct Labelled<'py>(PyRef<'py, PyGraph>, Input<'py, u64>, Option<Input<'py,
 
 impl Labelled<'_> {
     fn labels(&self) -> PyResult<Labels<'_>> {
-        Ok(Labels::new(&self.0.graph, self.1.as_slice()?, self.2.as_ref().map(|edges| edges.as_slice()).transpose()?)?)
+        Ok(Labels::new(&self.0.graph, self.1.as_slice()?, super::optional_slice(self.2.as_ref())?)?)
     }
 }
 

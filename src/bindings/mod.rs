@@ -20,7 +20,7 @@ mod spectral;
 mod structure;
 mod text;
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -28,6 +28,10 @@ use pyo3::prelude::*;
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// A contiguous array that comes from Python.
 type Input<'py, T> = PyReadonlyArray1<'py, T>;
+
+fn optional_slice<'a, T: Element>(values: Option<&'a Input<T>>) -> PyResult<Option<&'a [T]>> {
+    Ok(values.map(PyReadonlyArray1::as_slice).transpose()?)
+}
 
 /// The offsets, columns and values of sparse rows.
 type SparseArrays<'py> = (Array<'py, isize>, Array<'py, i32>, Array<'py, f64>);

@@ -1,13 +1,13 @@
 //! Edge rows on their way to becoming a graph. Each step uses its object up, which frees the memory.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::Input;
 use super::graph::PyGraph;
 use super::run::run;
+use super::{Input, optional_slice};
 use crate::Error;
 use crate::graph::{BuildOptions, Cleaning, Duplicates, EdgeRows, IdRows, Ids};
 use crate::runtime::buffer;
@@ -21,10 +21,6 @@ pub fn used_up() -> PyErr {
 
 fn common_length(sources: usize, targets: usize) -> PyResult<usize> {
     if sources == targets { Ok(sources) } else { Err(PyValueError::new_err("each edge needs a source and a target")) }
-}
-
-fn optional_slice<'a>(weights: Option<&'a Input<f64>>) -> PyResult<Option<&'a [f64]>> {
-    Ok(weights.map(PyReadonlyArray1::as_slice).transpose()?)
 }
 
 #[pyclass(name = "IdRows", module = "graphmetry._core")]

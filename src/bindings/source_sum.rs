@@ -12,7 +12,7 @@ use super::graph::PyGraph;
 use super::run::{run, run_array};
 use super::{Array, Input};
 use crate::centrality::{Betweenness, Cuts, HopCloseness, LengthCloseness, SourceSum};
-use crate::primitives::locality::Metric;
+use crate::primitives::metric::Metric;
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
 

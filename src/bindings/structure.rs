@@ -3,16 +3,17 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::centrality::to_sample;
 use super::graph::PyGraph;
 use super::run::run;
-use crate::centrality::{self, Sample};
+use crate::centrality;
 use crate::generators;
 use crate::graph::MAX_NODES;
 
 #[pyfunction]
 pub fn average_path_length(py: Python<'_>, graph: &PyGraph, sample: Option<(usize, u64)>) -> PyResult<f64> {
     let undirected = super::undirected(graph)?;
-    let sample = sample.map(|(size, seed)| Sample { size, seed });
+    let sample = to_sample(sample);
     let steps = graph.size().saturating_mul(graph.graph.num_nodes() / 64 + 5);
     run(py, steps, |task| centrality::average_path_length(task, undirected, sample))
 }

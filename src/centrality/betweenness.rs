@@ -8,14 +8,17 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 
+use super::link_rules::{ByHops, ByLength, LinkRule};
 use super::path_counts::{HugeLanes, score_batch};
-use super::path_dag::{self, ByHops, ByLength, PathDag};
+use super::path_dag::PathDag;
 use super::{Cuts, Sample, SourceSum, source_places};
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
-use crate::primitives::components::{members, weak_components};
-use crate::primitives::lanes::{Lanes, WIDE, with_lanes};
-use crate::primitives::locality::{Metric, batch_order, lanes_for};
+use crate::primitives::components::weak_components;
+use crate::primitives::labels::members;
+use crate::primitives::lanes::{Lanes, WIDE, lanes_for, with_lanes};
+use crate::primitives::locality::batch_order;
+use crate::primitives::metric::Metric;
 use crate::runtime::fixed::Fixed;
 use crate::runtime::{Task, buffer};
 
@@ -126,7 +129,7 @@ impl Folded {
 }
 
 struct Worker<M, const LANES: usize> {
-    metric: M,
+    rule: M,
     dag: PathDag,
     numbers: Vec<Lanes<LANES>>,
     /// Empty until a count overflows.
@@ -135,16 +138,16 @@ struct Worker<M, const LANES: usize> {
     totals: Vec<Fixed>,
 }
 
-fn sum_over_sources<M: path_dag::Metric + Send, const LANES: usize>(
+fn sum_over_sources<M: LinkRule + Send, const LANES: usize>(
     task: &Task,
     sources: &[u32],
     sizes: &[f64],
-    make_metric: impl Fn() -> Result<M> + Sync,
+    make_rule: impl Fn() -> Result<M> + Sync,
 ) -> Result<Vec<Fixed>> {
     let num_nodes = sizes.len();
     let make_worker = || {
         Ok(Worker::<M, LANES> {
-            metric: make_metric()?,
+            rule: make_rule()?,
             dag: PathDag::new(num_nodes)?,
             numbers: buffer::zeroed(num_nodes)?,
             huge_numbers: Vec::new(),
@@ -153,11 +156,11 @@ fn sum_over_sources<M: path_dag::Metric + Send, const LANES: usize>(
         })
     };
     let workers = task.for_each_with(sources.chunks(LANES), make_worker, |worker, sources| {
-        let Worker { metric, dag, numbers, huge_numbers, batch_scores, totals } = worker;
-        dispatch!(task.simd, simd => dag.build(simd, task, metric, sources))?;
-        if !dispatch!(task.simd, simd => score_batch(simd, task, (dag, metric, sources), sizes, numbers, batch_scores))? {
+        let Worker { rule, dag, numbers, huge_numbers, batch_scores, totals } = worker;
+        dispatch!(task.simd, simd => dag.build(simd, task, rule, sources))?;
+        if !dispatch!(task.simd, simd => score_batch(simd, task, (dag, rule, sources), sizes, numbers, batch_scores))? {
             buffer::grow(huge_numbers, num_nodes)?;
-            dispatch!(task.simd, simd => score_batch(simd, task, (dag, metric, sources), sizes, huge_numbers, batch_scores))?;
+            dispatch!(task.simd, simd => score_batch(simd, task, (dag, rule, sources), sizes, huge_numbers, batch_scores))?;
         }
         for &node in &dag.reached {
             totals[node as usize] += Fixed::from_f64(batch_scores[node as usize]);

@@ -12,10 +12,11 @@ use fearless_simd::{dispatch, f64x8};
 use super::{Cuts, Sample, SourceSum, source_places};
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
-use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, WideSet, batch_size};
+use crate::primitives::bit_bfs::{Observer, SourceSet, WideSet, search_from_all};
 use crate::primitives::lane_distances::LaneDistances;
-use crate::primitives::lanes::{Lanes, WIDE, with_lanes};
-use crate::primitives::locality::{Metric, batch_order, lanes_for};
+use crate::primitives::lanes::{Lanes, WIDE, lanes_for, with_lanes};
+use crate::primitives::locality::batch_order;
+use crate::primitives::metric::Metric;
 use crate::runtime::fixed::Fixed;
 use crate::runtime::{Task, buffer};
 
@@ -119,11 +120,17 @@ impl SourceSum for HopCloseness {
         let sources = &self.sources.places[sources];
         let arcs = (&self.outgoing, self.incoming.as_ref().unwrap_or(&self.outgoing));
         task.stage("closeness", sources.len());
-        if batch_size(task, sources.len(), WideSet::CAPACITY) <= u64::CAPACITY {
-            by_hops::<u64>(task, arcs, sources)
-        } else {
-            by_hops::<WideSet>(task, arcs, sources)
-        }
+        let num_nodes = self.outgoing.num_nodes();
+        let make_totals =
+            || Ok(HopTotals { nodes: buffer::zeroed(num_nodes)?, hops: 0, inverse_hops: Fixed::default() });
+        let parts = search_from_all(task, arcs, sources, make_totals)?;
+        let mut reach = buffer::zeroed(num_nodes)?;
+        task.fill(&mut reach, |node| {
+            let mut sum = HopReach::zeroed();
+            parts.iter().for_each(|totals| sum += totals.nodes[node]);
+            sum
+        })?;
+        Ok(reach)
     }
 
     fn scores(&self, totals: &[HopReach]) -> Result<Vec<f64>> {
@@ -195,30 +202,6 @@ impl<B> Observer<B> for HopTotals {
         totals.hops += u64::from(count) * self.hops;
         totals.inverse_hops += self.inverse_hops.times(count);
     }
-}
-
-fn by_hops<B: SourceSet>(task: &Task, arcs: (&Adjacency, &Adjacency), sources: &[u32]) -> Result<Vec<HopReach>> {
-    let num_nodes = arcs.0.num_nodes();
-    let make_scratch = || {
-        let totals = HopTotals { nodes: buffer::zeroed(num_nodes)?, hops: 0, inverse_hops: Fixed::default() };
-        Ok((BitSearch::<B>::new(num_nodes)?, totals))
-    };
-    let scratch = task.for_each_with(
-        sources.chunks(batch_size(task, sources.len(), B::CAPACITY)),
-        make_scratch,
-        |(search, totals), sources| {
-            dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, totals))?;
-            task.advance(sources.len());
-            Ok(())
-        },
-    )?;
-    let mut reach = buffer::zeroed(num_nodes)?;
-    task.fill(&mut reach, |node| {
-        let mut sum = HopReach::zeroed();
-        scratch.iter().for_each(|(_, totals)| sum += totals.nodes[node]);
-        sum
-    })?;
-    Ok(reach)
 }
 
 /// The terms of [`Reach`] for eight distances. Zero is the source itself, and infinity is no path.

@@ -6,8 +6,8 @@ use crate::Result;
 use crate::graph::{Adjacency, Graph};
 use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, batch_size};
 use crate::primitives::lane_distances::LaneDistances;
-use crate::primitives::lanes::with_lanes;
-use crate::primitives::locality::{Metric, lanes_for};
+use crate::primitives::lanes::{lanes_for, with_lanes};
+use crate::primitives::metric::Metric;
 use crate::runtime::simd::set_bits;
 use crate::runtime::{Task, buffer, ranges};
 

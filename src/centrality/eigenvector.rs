@@ -6,7 +6,8 @@
 use crate::Result;
 use crate::graph::{Adjacency, Graph};
 use crate::linalg::{top_eigenpair, top_eigenpair_from};
-use crate::primitives::components::{members, weak_components};
+use crate::primitives::components::weak_components;
+use crate::primitives::labels::members;
 use crate::runtime::{Task, buffer};
 
 /// Eigenvalues this close, relatively, count as equal.

@@ -5,6 +5,7 @@ mod closeness;
 mod cores;
 mod distances;
 mod eigenvector;
+mod link_rules;
 mod pagerank;
 mod path_counts;
 mod path_dag;

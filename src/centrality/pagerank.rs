@@ -6,7 +6,7 @@
 //! 1-norm of the residual, which does not loosen as the graph grows.
 
 use crate::graph::{Adjacency, Graph};
-use crate::linalg::{Product, Row, Row8, System, sweep};
+use crate::linalg::{RepeatedProduct, Row, Row8, System, sweep};
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
 
@@ -95,7 +95,7 @@ impl<R: Row> Solver<'_, R> {
         let Self { task, incoming, damping, restart, .. } = *self;
         // A node's share is what it sends along each unit of weight.
         let (mut ranks, mut shares, mut next_shares) = (self.vector()?, self.vector()?, self.vector()?);
-        let (mut product, mut walking) = (Product::new(task, incoming)?, R::zeroed());
+        let (mut product, mut walking) = (RepeatedProduct::new(task, incoming)?, R::zeroed());
         for _ in 0..self.max_steps {
             let restarting = R::from_fn(|lane| 1.0 - damping * walking.lane(lane));
             product.prepare(task, &shares)?;

@@ -8,7 +8,8 @@ use bytemuck::Zeroable;
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::path_dag::{Metric, PathDag};
+use super::link_rules::LinkRule;
+use super::path_dag::PathDag;
 use crate::Result;
 use crate::primitives::lanes::{LaneMask, Lanes, mask_part};
 use crate::runtime::Task;
@@ -137,7 +138,7 @@ impl<const LANES: usize> Numbers<LANES> for HugeLanes<LANES> {
 pub fn score_batch<S: Simd, const LANES: usize, N: Numbers<LANES>>(
     simd: S,
     task: &Task,
-    (dag, metric, sources): (&mut PathDag, &impl Metric, &[u32]),
+    (dag, rule, sources): (&mut PathDag, &impl LinkRule, &[u32]),
     sizes: &[f64],
     numbers: &mut [N],
     scores: &mut [f64],
@@ -149,7 +150,7 @@ pub fn score_batch<S: Simd, const LANES: usize, N: Numbers<LANES>>(
     }
     dag.forward(
         task,
-        metric,
+        rule,
         numbers,
         #[inline(always)]
         |numbers, visit, links| {
@@ -162,7 +163,7 @@ pub fn score_batch<S: Simd, const LANES: usize, N: Numbers<LANES>>(
     dag.reached.iter().for_each(|&node| scores[node as usize] = 0.0);
     dag.backward(
         task,
-        metric,
+        rule,
         numbers,
         #[inline(always)]
         |numbers, visit, links| {

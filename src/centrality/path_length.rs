@@ -1,11 +1,9 @@
 //! The mean number of hops between connected nodes, by bit-parallel search. O(nm) time at worst.
 
-use fearless_simd::dispatch;
-
 use super::Sample;
 use crate::Result;
-use crate::graph::{Adjacency, Graph};
-use crate::primitives::bit_bfs::{BitSearch, Observer, SourceSet, WideSet, batch_size};
+use crate::graph::Graph;
+use crate::primitives::bit_bfs::{Observer, SourceSet, WideSet, search_from_all};
 use crate::primitives::locality::batch_order;
 use crate::runtime::{Task, buffer, random};
 
@@ -38,25 +36,8 @@ pub fn average_path_length(task: &Task, graph: &Graph, sample: Option<Sample>) -
     let sources = buffer::collect((0..order.len() as u32).filter(is_source))?;
     task.stage("path lengths", sources.len());
     let arcs = graph.outgoing().renamed(task, &order, None)?;
-    if batch_size(task, sources.len(), WideSet::CAPACITY) <= u64::CAPACITY {
-        mean_hops::<u64>(task, &arcs, &sources)
-    } else {
-        mean_hops::<WideSet>(task, &arcs, &sources)
-    }
-}
-
-fn mean_hops<B: SourceSet>(task: &Task, arcs: &Adjacency, sources: &[u32]) -> Result<f64> {
-    let make_scratch = || Ok((BitSearch::<B>::new(arcs.num_nodes())?, Totals::default()));
-    let scratch = task.for_each_with(
-        sources.chunks(batch_size(task, sources.len(), B::CAPACITY)),
-        make_scratch,
-        |(search, totals), sources| {
-            dispatch!(task.simd, simd => search.run(simd, task, (arcs, arcs), sources, totals))?;
-            task.advance(sources.len());
-            Ok(())
-        },
-    )?;
-    let pairs: u64 = scratch.iter().map(|(_, totals)| totals.pairs).sum();
-    let hops: u128 = scratch.iter().map(|(_, totals)| totals.hops).sum();
+    let parts = search_from_all(task, (&arcs, &arcs), &sources, || Ok(Totals::default()))?;
+    let pairs: u64 = parts.iter().map(|totals| totals.pairs).sum();
+    let hops: u128 = parts.iter().map(|totals| totals.hops).sum();
     Ok(hops as f64 / pairs.max(1) as f64)
 }

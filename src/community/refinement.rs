@@ -6,7 +6,7 @@
 use super::Level;
 use crate::Result;
 use crate::primitives::accumulator::Accumulator;
-use crate::primitives::components::members;
+use crate::primitives::labels::members;
 use crate::runtime::random::SplitMix;
 use crate::runtime::{Task, buffer, split_at_ends};
 

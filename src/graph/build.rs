@@ -244,10 +244,7 @@ impl Merged {
     /// The one weight of a pair, from its rows in ascending order of weight.
     #[inline(always)]
     fn combine<P: Payload>(&mut self, pair: (u32, u32), repeats: &[(u32, P)], rule: Option<Duplicates>) -> Result<f64> {
-        let (Some(first), Some(last)) = (repeats[0].1.signed_weight(), repeats[repeats.len() - 1].1.signed_weight())
-        else {
-            return Ok(1.0);
-        };
+        let [first, last] = [0, repeats.len() - 1].map(|row| repeats[row].1.signed_weight().expect("weighted rows"));
         let sum = || repeats.iter().filter_map(|row| row.1.signed_weight()).map(f64::abs).sum::<f64>();
         let weight = match rule {
             Some(Duplicates::Sum) => sum(),

@@ -6,8 +6,9 @@ use bytemuck::Zeroable;
 
 use super::choose;
 use super::formulas::Counts;
-use super::ranked::{Ranked, Touched};
+use super::ranked::Ranked;
 use super::tally::{FiveNodeTally, FiveNodeWriter, orbit};
+use super::touched::Touched;
 use crate::Result;
 use crate::runtime::{Task, buffer};
 

@@ -17,6 +17,7 @@ mod neighborhood;
 mod pairs;
 mod ranked;
 mod tally;
+mod touched;
 mod wedges;
 
 pub use census::{estimate_graphlets, graphlet_counts, graphlet_names};

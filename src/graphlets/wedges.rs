@@ -11,7 +11,8 @@ use std::hint::select_unpredictable;
 use bytemuck::Zeroable;
 use fearless_simd::dispatch;
 
-use super::ranked::{Ranked, SharedRows, Touched};
+use super::ranked::{Ranked, SharedRows};
+use super::touched::Touched;
 use crate::Result;
 use crate::graph::{Adjacency, mirror_values};
 use crate::runtime::simd::prefetch;

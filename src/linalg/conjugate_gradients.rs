@@ -1,6 +1,6 @@
 //! Solves `(D - coupling A) x = b` by conjugate gradients preconditioned with D, for one b or for eight.
 
-use super::Product;
+use super::RepeatedProduct;
 use super::product::{Row, sweep};
 use crate::Result;
 use crate::graph::Adjacency;
@@ -30,7 +30,7 @@ impl System<'_> {
             (buffer::zeroed::<R>(b.len())?, buffer::zeroed::<R>(b.len())?, buffer::zeroed::<R>(b.len())?);
         let (mut residual, mut step, mut last_energy) = (b, R::zeroed(), R::zeroed());
         let ratio = |a: R, b: R| R::from_fn(|lane| if b.lane(lane) > 0.0 { a.lane(lane) / b.lane(lane) } else { 0.0 });
-        let mut product = Product::new(task, edges)?;
+        let mut product = RepeatedProduct::new(task, edges)?;
         for _ in 0..self.max_steps {
             let [energy, errors] = sweep(
                 task,

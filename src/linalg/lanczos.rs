@@ -5,7 +5,7 @@
 //! when the eigenvector is put together, so memory stays linear in the graph.
 
 use super::product::sweep;
-use super::{Product, tridiagonal};
+use super::{RepeatedProduct, tridiagonal};
 use crate::graph::Adjacency;
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
@@ -22,7 +22,7 @@ fn most_stored(edges: &Adjacency) -> usize {
 struct Recurrence<'a> {
     task: &'a Task<'a>,
     edges: &'a Adjacency,
-    product: Product<'a, f64>,
+    product: RepeatedProduct<'a, f64>,
     /// Keeps the squares of very large or small weights within range.
     scale: f64,
     previous: Vec<f64>,
@@ -86,7 +86,7 @@ pub fn top_eigenpair(task: &Task, edges: &Adjacency) -> Result<(f64, Vec<f64>)> 
 pub fn top_eigenpair_from(task: &Task, edges: &Adjacency, start: Vec<f64>) -> Result<(f64, Vec<f64>)> {
     let largest_weight = edges.weights.iter().flatten().copied().reduce(f64::max).unwrap_or(1.0);
     let scale = largest_weight.max(f64::MIN_POSITIVE).recip();
-    let (product, previous) = (Product::new(task, edges)?, buffer::zeroed(start.len())?);
+    let (product, previous) = (RepeatedProduct::new(task, edges)?, buffer::zeroed(start.len())?);
     let mut recurrence = Recurrence { task, edges, product, scale, previous, current: start };
     for _ in 0..RESTARTS {
         let first_step = recurrence.step(0.0)?;

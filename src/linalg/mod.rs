@@ -9,4 +9,4 @@ mod tridiagonal;
 pub use conjugate_gradients::System;
 pub use lanczos::{top_eigenpair, top_eigenpair_from};
 pub use product::{Row, Row8, neighbor_sum, sweep};
-pub use tiles::Product;
+pub use tiles::RepeatedProduct;

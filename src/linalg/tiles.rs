@@ -54,13 +54,13 @@ impl Tiles {
 }
 
 /// The product of `rows` with one vector after another.
-pub struct Product<'a, R> {
+pub struct RepeatedProduct<'a, R> {
     rows: &'a Adjacency,
     tiles: Option<Tiles>,
     sums: Vec<R>,
 }
 
-impl<'a, R: Row> Product<'a, R> {
+impl<'a, R: Row> RepeatedProduct<'a, R> {
     pub fn new(task: &Task, rows: &'a Adjacency) -> Result<Self> {
         // Each segment costs a pass over the sums, which a very sparse matrix does not repay.
         let worthwhile = MIN_SEGMENTS..=4 * rows.num_arcs() / rows.num_nodes().max(1);
@@ -118,7 +118,7 @@ mod tests {
                 let rows = EdgeRows::from_positions(task, 150, ends.len(), |row| ends[row], weights).unwrap();
                 let options = BuildOptions { directed: true, duplicates: Some(Duplicates::Sum), min_weight: 0.0 };
                 let graph = rows.build(task, options).unwrap().0;
-                let mut product = Product::new(task, graph.outgoing()).unwrap();
+                let mut product = RepeatedProduct::new(task, graph.outgoing()).unwrap();
                 assert!(product.tiles.is_some());
                 for values in numbers.chunks_exact(150).take(2) {
                     product.prepare(task, values).unwrap();

@@ -4,7 +4,7 @@
 use super::local::{LocalScore, Scorer};
 use crate::Result;
 use crate::graph::Adjacency;
-use crate::primitives::components::members;
+use crate::primitives::labels::members;
 use crate::runtime::{Task, buffer};
 
 const CHUNK_PAIRS: usize = 1 << 12;

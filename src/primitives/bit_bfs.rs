@@ -4,9 +4,11 @@
 //! are looked at, and a node that has seen every source is left alone. A batch costs O(m) times the
 //! number of levels at which a node changes, which is small when the sources lie close together.
 
+use std::slice::Chunks;
+
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
+use fearless_simd::{dispatch, u64x8};
 
 use crate::Result;
 use crate::graph::Adjacency;
@@ -94,6 +96,33 @@ pub trait Observer<B> {
     fn begin_level(&mut self, hops: u32);
     /// `sources`, which are `count` in number, first reach `node` at this level.
     fn reach(&mut self, node: usize, sources: B, count: u32);
+}
+
+/// Searches from all `sources` on every thread, and returns each thread's observer.
+pub fn search_from_all<O: Observer<u64> + Observer<WideSet> + Send>(
+    task: &Task,
+    arcs: (&Adjacency, &Adjacency),
+    sources: &[u32],
+    make_observer: impl Fn() -> Result<O> + Sync,
+) -> Result<Vec<O>> {
+    fn search<B: SourceSet, O: Observer<B> + Send>(
+        task: &Task,
+        arcs: (&Adjacency, &Adjacency),
+        batches: Chunks<u32>,
+        make_observer: impl Fn() -> Result<O> + Sync,
+    ) -> Result<Vec<O>> {
+        let make_scratch = || Ok((BitSearch::<B>::new(arcs.0.num_nodes())?, make_observer()?));
+        let scratch = task.for_each_with(batches, make_scratch, |(search, observer), sources| {
+            dispatch!(task.simd, simd => search.run(simd, task, arcs, sources, observer))?;
+            task.advance(sources.len());
+            Ok(())
+        })?;
+        Ok(scratch.into_iter().map(|(_, observer)| observer).collect())
+    }
+    match batch_size(task, sources.len(), WideSet::CAPACITY) {
+        size if size <= u64::CAPACITY => search::<u64, O>(task, arcs, sources.chunks(size), make_observer),
+        size => search::<WideSet, O>(task, arcs, sources.chunks(size), make_observer),
+    }
 }
 
 const SATURATED: u32 = u32::MAX;

@@ -4,9 +4,20 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8};
 
+use crate::graph::Adjacency;
+
 /// The sources in a batch: as many as pays where they share their steps, and else one cache line of them.
 pub const WIDE: usize = 32;
 pub const NARROW: usize = 8;
+
+/// The lanes for searches from this many scattered sources. On a mesh they share no steps, and on a large
+/// graph wide lanes would be most of the memory.
+pub fn lanes_for(arcs: &Adjacency, num_sources: usize) -> usize {
+    let num_nodes = arcs.num_nodes();
+    let is_like_a_mesh = || (0..num_nodes).all(|node| arcs.degree(node) <= 32);
+    let is_sparse = NARROW * num_sources <= num_nodes;
+    if num_sources <= 2 * NARROW || (is_sparse && (num_nodes > 1 << 19 || is_like_a_mesh())) { NARROW } else { WIDE }
+}
 
 /// Evaluates `$body` with the constant `$name` equal to `$lanes`, which is [`WIDE`] or [`NARROW`].
 macro_rules! with_lanes {

@@ -3,43 +3,9 @@
 //! Searches from nearby sources reach a node at nearly the same time, so a batch of them shares most of
 //! its work, and the nodes that are active at one time share cache lines.
 
-use super::lanes::{NARROW, WIDE};
 use crate::Result;
-use crate::graph::{Adjacency, Graph};
+use crate::graph::Graph;
 use crate::runtime::{Task, buffer};
-
-/// How long a path is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Metric {
-    Hops,
-    Weight,
-    InverseWeight,
-}
-
-impl Metric {
-    /// The subgraph on `order`, renamed as by [`Adjacency::renamed`], with lengths for weights.
-    pub fn lengths(self, task: &Task, arcs: &Adjacency, order: &[u32]) -> Result<Adjacency> {
-        let renamed = match self {
-            Self::Hops => arcs.renamed(task, order, None)?,
-            Self::Weight => arcs.renamed(task, order, Some(&|weight| weight))?,
-            Self::InverseWeight => arcs.renamed(task, order, Some(&f64::recip))?,
-        };
-        let total_length: f64 = renamed.weights.iter().flatten().sum();
-        if !(total_length * order.len() as f64).is_finite() {
-            return Err(crate::Error::Overflow("path lengths are too large for a float; rescale the weights".into()));
-        }
-        Ok(renamed)
-    }
-}
-
-/// The lanes for searches from this many scattered sources. On a mesh they share no steps, and on a large
-/// graph wide lanes would be most of the memory.
-pub fn lanes_for(arcs: &Adjacency, num_sources: usize) -> usize {
-    let num_nodes = arcs.num_nodes();
-    let is_like_a_mesh = || (0..num_nodes).all(|node| arcs.degree(node) <= 32);
-    let is_sparse = NARROW * num_sources <= num_nodes;
-    if num_sources <= 2 * NARROW || (is_sparse && (num_nodes > 1 << 19 || is_like_a_mesh())) { NARROW } else { WIDE }
-}
 
 /// The nodes that are not `skipped`, as consecutive balls of `batch` nodes. O(m) time.
 pub fn batch_order(task: &Task, graph: &Graph, batch: usize, mut skipped: Vec<bool>) -> Result<Vec<u32>> {

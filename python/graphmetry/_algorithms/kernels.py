@@ -135,8 +135,7 @@ def random_walk_kernel(
     steps: int | None = None,
     normalize: bool = False,
 ) -> Floats:
-    """The kernel matrix of `graphs` against `others` (by default, themselves) that counts pairs of walks with equal
-    labels.
+    """The kernel matrix of `graphs` against `others` (by default, themselves): pairs of walks with equal labels.
 
     A pair of j-step walks counts `decay ** j`, for j from 0 to `steps` or without end (Gärtner, Flach and Wrobel
     2003). An endless sum needs `decay` below `1 / r ** 2`, where r is the largest spectral radius. The default is
