@@ -150,9 +150,18 @@ def run_command(arguments: list[Any]) -> tuple[float, int]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024
 
 
+def time_to_forecast(path: Path) -> str:
+    """What exact betweenness says of its own length, and how soon."""
+    start, command = time.perf_counter(), [sys.executable, "-m", "graphmetry", "features", "--features", "betweenness"]
+    with subprocess.Popen([*command, path], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        line = next((line for line in process.stderr if "--samples" in line), "it ended without one")
+        process.kill()
+    return f"after {time.perf_counter() - start:.1f} s: {line.strip()}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benches.scale", description=__doc__)
-    parser.add_argument("runs", nargs="*", metavar="RUN", help=f"any of {', '.join(RUNS)}; by default, all")
+    parser.add_argument("runs", nargs="*", metavar="RUN", help=f"any of {', '.join(RUNS)}, forecast; by default, all")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes; the full ones need 10 GB")
     arguments = parser.parse_args()
     # The large arrays stay in a helper process, since a child starts with its parent's peak.
@@ -160,13 +169,18 @@ def main() -> None:
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as helper,
         tempfile.TemporaryDirectory() as folder,
     ):
-        for name in arguments.runs or RUNS:
+        for name in arguments.runs or [*RUNS, "forecast"]:
+            if name == "forecast":
+                print(f"{name}: {time_to_forecast(helper.submit(edge_file, 20 * arguments.scale).result())}")
+                continue
             millions, command, check = RUNS[name]
             path, output = helper.submit(edge_file, millions * arguments.scale).result(), Path(folder, "out.parquet")
+            _, idle = run_command([*command.split(), helper.submit(edge_file, 0.001).result(), "-o", output])
             seconds, peak = run_command([*command.split(), path, "-o", output])
             nodes, edges, note = helper.submit(checked, check, path, output).result()
             print(
-                f"{name}: {nodes:,} nodes, {edges:,} edges: {seconds:.1f} s; {peak / 1e9:.2f} GB of the "
+                f"{name}: {nodes:,} nodes, {edges:,} edges: {seconds:.1f} s; a peak of {peak / 1e9:.2f} GB, or "
+                f"{(peak - idle) / 1e9:.2f} GB beyond that on a tiny graph, of the "
                 f"{(BYTES_AN_EDGE * edges + BYTES_A_NODE * nodes) / 1e9:.2f} GB allowed; {note}",
                 flush=True,
             )

@@ -157,6 +157,7 @@ impl Adjacency {
         })?;
         let mut renamed = Self::with_degrees(degrees.into_iter(), weight.is_some())?;
         renamed.fill_rows(task, |node, neighbors, weights| {
+            self.prefetch_rows(order, node);
             let arcs = self.arcs(order[node] as usize);
             let kept = arcs.map(|arc| (arc, position[self.neighbors[arc] as usize])).filter(|&(_, new)| new != NO_NODE);
             for (slot, (arc, new)) in kept.enumerate() {

@@ -10,6 +10,7 @@ use super::tally::{FiveNodeTally, orbit};
 use crate::Result;
 use crate::graph::Adjacency;
 use crate::runtime::Task;
+use crate::runtime::simd::prefetch;
 
 /// The graph with the triangles on each of its arcs.
 #[derive(Clone, Copy)]
@@ -58,6 +59,21 @@ impl<'a> SmallOrbits<'a> {
     fn arcs(&self, node: usize) -> impl Iterator<Item = (usize, i64)> {
         let edges = &self.counts.ranked.edges;
         edges.row(node).iter().zip(&self.counts.triangles[edges.arcs(node)]).map(|(&u, &t)| (u as usize, i64::from(t)))
+    }
+
+    /// For a loop in the original order that is at `node`: starts loading what the next few need.
+    pub fn look_ahead(&self, node: usize) {
+        let Counts { ranked, triangles } = self.counts;
+        if node + 12 < ranked.num_nodes() {
+            let [next, soon, far] = [2, 6, 12].map(|ahead| ranked.rank(node + ahead));
+            prefetch(&ranked.edges.offsets, far);
+            prefetch(&self.basics, far);
+            prefetch(&self.squares, far);
+            prefetch(&self.diamonds_and_cliques, far);
+            prefetch(&ranked.edges.neighbors, ranked.edges.offsets[soon]);
+            prefetch(triangles, ranked.edges.offsets[soon]);
+            ranked.edges.row(next).iter().take(16).for_each(|&neighbor| prefetch(&self.basics, neighbor as usize));
+        }
     }
 
     pub fn of(&self, node: usize) -> [i128; 15] {

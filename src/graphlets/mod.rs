@@ -102,7 +102,10 @@ fn count_orbits(task: &Task, edges: &Adjacency, size: usize, sink: impl Sink) ->
     let counts = Counts { ranked: &ranked, triangles: &edge_triangles };
     let small = SmallOrbits::new(task, counts, squares, cliques::diamonds_and_cliques(task, counts)?)?;
     if size == 4 {
-        return finish(task, edges, sink, |node| small.of(ranked.rank(node)));
+        return finish(task, edges, sink, |node| {
+            small.look_ahead(node);
+            small.of(ranked.rank(node))
+        });
     }
 
     let tally = Tally::new(edges.num_nodes())?;
