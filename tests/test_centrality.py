@@ -102,6 +102,20 @@ def test_pagerank_equals_a_dense_solve(directed, weights, damping):
         assert column == near(solved_pagerank(peer, damping, np.isin(np.arange(80), members) / len(members)), 1e-8)
 
 
+@pytest.mark.parametrize("damping", [0.5, 0.85, 0.999])
+@pytest.mark.parametrize("shape", [nx.path_graph, nx.cycle_graph, nx.star_graph, nx.empty_graph, nx.binomial_tree])
+def test_pagerank_on_arcs_where_krylov_methods_stall(shape, damping):
+    plain = shape(9 if shape is nx.binomial_tree else 500)
+    peer = nx.DiGraph()
+    peer.add_nodes_from(plain)
+    peer.add_edges_from([*nx.utils.pairwise(plain, cyclic=True)] if shape is nx.cycle_graph else plain.edges)
+    sets, size = [[0], [len(peer) - 1], [3, 3, 7], list(peer)], len(peer)
+    for column, members in zip(gm.personalized_pagerank(peer, sets, damping=damping).T, sets, strict=True):
+        expected = solved_pagerank(peer, damping, np.isin(np.arange(size), members) / len(set(members)))
+        assert np.abs(column - expected).sum() <= 2e-11 / (1 - damping)
+    assert np.abs(gm.pagerank(peer, damping=damping) - expected).sum() <= 2e-11 / (1 - damping)
+
+
 def test_pagerank_equals_networkx():
     peer = random_graph(3000, 9000, 0, directed=True, weights=[1, 4])
     assert gm.pagerank(peer) == near(in_order(peer, nx.pagerank(peer, tol=1e-15, max_iter=500)), 1e-10)

@@ -3,6 +3,7 @@
 mod betweenness;
 mod closeness;
 mod cores;
+mod directed_pagerank;
 mod distances;
 mod eigenvector;
 mod link_rules;

@@ -2,11 +2,12 @@
 //!
 //! A dead end restarts like a teleport, so the ranks are proportional to the solution x of
 //! `x = damping A^T D^-1 x + restart`. On an undirected graph that system is symmetric in `D^-1 x`, and
-//! conjugate gradients need at most about a third of the products of power iteration. Both stop on the
-//! 1-norm of the residual, which does not loosen as the graph grows.
+//! conjugate gradients need at most about a third of the products of power iteration. Directed or not, the
+//! solver stops on the 1-norm of the residual, which does not loosen as the graph grows.
 
+use super::directed_pagerank::DirectedWalk;
 use crate::graph::{Adjacency, Graph};
-use crate::linalg::{RepeatedProduct, Row, Row8, System, sweep};
+use crate::linalg::{Row, Row8, System, sweep};
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
 
@@ -24,7 +25,7 @@ pub fn pagerank(task: &Task, graph: &Graph, damping: f64, restart: Option<&[f64]
     }
 }
 
-/// The ranks for each set of distinct nodes to restart from, one set after another.
+/// The ranks for each set of nodes to restart from, one set after another.
 pub fn personalized_pagerank(task: &Task, graph: &Graph, damping: f64, sets: &[&[u32]]) -> Result<Vec<f64>> {
     let num_nodes = graph.num_nodes();
     let mut ranks = buffer::zeroed::<f64>(num_nodes.saturating_mul(sets.len()))
@@ -39,7 +40,12 @@ pub fn personalized_pagerank(task: &Task, graph: &Graph, damping: f64, sets: &[&
         |(sets, ranks)| {
             let mut restart = buffer::zeroed::<Row8>(num_nodes)?;
             for (lane, set) in sets.iter().enumerate() {
-                set.iter().for_each(|&node| restart[node as usize].lanes_mut()[lane] = (set.len() as f64).recip());
+                let mut set = buffer::copy(set)?;
+                set.sort_unstable();
+                set.dedup();
+                for &node in &set {
+                    restart[node as usize].lanes_mut()[lane] = (set.len() as f64).recip();
+                }
             }
             let rows = solve(&inner, graph, damping, &restart)?;
             for (lane, column) in ranks.chunks_mut(num_nodes).enumerate() {
@@ -57,8 +63,11 @@ fn solve<R: Row>(task: &Task, graph: &Graph, damping: f64, restart: &[R]) -> Res
     let strengths = outgoing.per_node(task, |node| outgoing.strength(node))?;
     // Twice what power iteration can need.
     let max_steps = (2.0 * (TOLERANCE / 2.0).ln() / damping.ln()) as usize + 100;
-    let solver = Solver { task, incoming: graph.incoming(task)?, strengths, damping, restart, max_steps };
-    let ranks = if graph.is_directed() { solver.power_iteration()? } else { solver.conjugate_gradients()? };
+    let ranks = if graph.is_directed() {
+        DirectedWalk::new(task, graph.incoming(task)?, strengths, damping, restart)?.ranks(TOLERANCE, max_steps)?
+    } else {
+        undirected_ranks(task, outgoing, strengths, damping, restart, max_steps)?
+    };
     let mut ranks =
         ranks.ok_or_else(|| Error::NoConvergence(format!("PageRank did not converge in {max_steps} steps")))?;
     let [total] = sweep(task, outgoing, [&mut ranks[..]], |_, [ranks]| {
@@ -73,74 +82,21 @@ fn solve<R: Row>(task: &Task, graph: &Graph, damping: f64, restart: &[R]) -> Res
     Ok(ranks)
 }
 
-struct Solver<'a, R> {
-    task: &'a Task<'a>,
-    incoming: &'a Adjacency,
-    strengths: Vec<f64>,
+/// Solves `(D - damping A) y = restart`, and returns `D y`. Any D serves an isolated node.
+fn undirected_ranks<R: Row>(
+    task: &Task,
+    edges: &Adjacency,
+    mut diagonal: Vec<f64>,
     damping: f64,
-    restart: &'a [R],
+    restart: &[R],
     max_steps: usize,
-}
-
-fn has_converged<R: Row>(residual: R) -> bool {
-    (0..R::LANES).all(|lane| residual.lane(lane) <= TOLERANCE)
-}
-
-impl<R: Row> Solver<'_, R> {
-    fn vector(&self) -> Result<Vec<R>> {
-        buffer::zeroed(self.restart.len())
+) -> Result<Option<Vec<R>>> {
+    let typical = diagonal.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    diagonal.iter_mut().filter(|strength| **strength == 0.0).for_each(|strength| *strength = typical);
+    let system = System { edges, diagonal: &diagonal, coupling: damping, max_steps };
+    let mut ranks = system.solve(task, buffer::copy(restart)?, |residual, _| residual.abs(), TOLERANCE)?;
+    for (rank, strength) in ranks.iter_mut().flatten().zip(diagonal) {
+        *rank = R::from_fn(|lane| rank.lane(lane) * strength);
     }
-
-    fn power_iteration(&self) -> Result<Option<Vec<R>>> {
-        let Self { task, incoming, damping, restart, .. } = *self;
-        // A node's share is what it sends along each unit of weight.
-        let (mut ranks, mut shares, mut next_shares) = (self.vector()?, self.vector()?, self.vector()?);
-        let (mut product, mut walking) = (RepeatedProduct::new(task, incoming)?, R::zeroed());
-        for _ in 0..self.max_steps {
-            let restarting = R::from_fn(|lane| 1.0 - damping * walking.lane(lane));
-            product.prepare(task, &shares)?;
-            let change;
-            [change, walking] = sweep(
-                task,
-                incoming,
-                [&mut ranks[..], &mut next_shares[..]],
-                #[inline(always)]
-                |nodes, [ranks, next_shares]| {
-                    let [mut change, mut walking] = [R::zeroed(); 2];
-                    for ((node, rank), share) in nodes.zip(ranks).zip(next_shares) {
-                        let (arriving, strength) = (product.entry(node, &shares), self.strengths[node]);
-                        let new = R::from_fn(|lane| {
-                            damping * arriving.lane(lane) + restarting.lane(lane) * restart[node].lane(lane)
-                        });
-                        change.add(|lane| (new.lane(lane) - rank.lane(lane)).abs());
-                        *rank = new;
-                        let (walks, per_weight) = if strength > 0.0 { (1.0, strength.recip()) } else { (0.0, 0.0) };
-                        walking.add(|lane| walks * new.lane(lane));
-                        *share = R::from_fn(|lane| per_weight * new.lane(lane));
-                    }
-                    [change, walking]
-                },
-            )?;
-            std::mem::swap(&mut shares, &mut next_shares);
-            task.advance(1);
-            if has_converged(change) {
-                return Ok(Some(ranks));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Solves `(D - damping A) y = restart`, and returns `D y`. Any D serves an isolated node.
-    fn conjugate_gradients(&self) -> Result<Option<Vec<R>>> {
-        let Self { task, incoming: edges, damping, .. } = *self;
-        let typical = self.strengths.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let diagonal =
-            buffer::collect(self.strengths.iter().map(|&strength| if strength > 0.0 { strength } else { typical }))?;
-        let system = System { edges, diagonal: &diagonal, coupling: damping, max_steps: self.max_steps };
-        let mut ranks = system.solve(task, buffer::copy(self.restart)?, |residual, _| residual.abs(), TOLERANCE)?;
-        for (rank, strength) in ranks.iter_mut().flatten().zip(diagonal) {
-            *rank = R::from_fn(|lane| rank.lane(lane) * strength);
-        }
-        Ok(ranks)
-    }
+    Ok(ranks)
 }

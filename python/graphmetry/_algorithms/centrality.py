@@ -122,7 +122,7 @@ def personalized_pagerank(g: GraphLike, source_sets: Iterable[Any], *, damping: 
            [0.459, 0.5  ]])
     """
     graph = as_graph(g)
-    sets = [np.unique(graph._positions(ids, "each source set")) for ids in source_sets]
+    sets = [graph._positions(ids, "each source set") for ids in source_sets]
     if empty := [place for place, positions in enumerate(sets) if not len(positions)]:
         raise ValueError(f"source set {empty[0]} (counting from 0) is empty")
     return _core.personalized_pagerank(graph._core, check_damping(damping), sets).reshape(len(sets), graph.num_nodes).T
