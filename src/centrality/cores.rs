@@ -6,6 +6,20 @@ use crate::Result;
 use crate::graph::Adjacency;
 use crate::runtime::{Task, buffer};
 
+const CHUNK: usize = 256;
+
+/// Takes one off a degree that is above `level`, and returns what it was. A thread alone needs no costly exchange.
+#[inline(always)]
+fn lower(degree: &AtomicU32, level: u32, is_alone: bool) -> u32 {
+    if is_alone {
+        let old = degree.load(Relaxed);
+        degree.store(old - u32::from(old > level), Relaxed);
+        old
+    } else {
+        degree.fetch_update(Relaxed, Relaxed, |old| (old > level).then(|| old - 1)).unwrap_or_else(|old| old)
+    }
+}
+
 pub fn core_numbers(task: &Task, edges: &Adjacency) -> Result<Vec<i64>> {
     task.stage("cores", edges.num_nodes());
     // A degree stops falling at the level being peeled, and is then the core number.
@@ -14,14 +28,13 @@ pub fn core_numbers(task: &Task, edges: &Adjacency) -> Result<Vec<i64>> {
     let mut remaining = buffer::collect(0..edges.num_nodes() as u32)?;
     while let Some(level) = remaining.iter().map(|&node| degree(node)).min() {
         let first_to_go = buffer::collect(remaining.iter().copied().filter(|&node| degree(node) == level))?;
-        task.for_each(first_to_go.chunks(256), |nodes| {
+        let is_alone = task.threads() == 1 || first_to_go.len() <= CHUNK;
+        task.for_each(first_to_go.chunks(CHUNK), |nodes| {
             let mut stack = nodes.to_vec();
             while let Some(node) = stack.pop() {
                 task.check()?;
                 for &neighbor in edges.row(node as usize) {
-                    let lowered =
-                        degrees[neighbor as usize].fetch_update(Relaxed, Relaxed, |old| (old > level).then(|| old - 1));
-                    if lowered == Ok(level + 1) {
+                    if lower(&degrees[neighbor as usize], level, is_alone) == level + 1 {
                         buffer::push(&mut stack, neighbor)?;
                     }
                 }

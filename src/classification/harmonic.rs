@@ -1,14 +1,14 @@
 //! The relational classifier's fixed point: each free node's distribution is the weighted mean of its
 //! neighbours' (Zhu, Ghahramani and Lafferty 2003; Macskassy and Provost 2003).
 //!
-//! That is a positive definite system on the free nodes alone, solved for eight classes at a time. The
+//! That is a positive definite system on the free nodes alone, solved for up to eight classes at a time. The
 //! last class needs no solve, since the shares add up to 1.
 //!
 //! A node's error is at most the largest distance from any node to its neighbours' mean, times the expected
 //! steps of a walk from it to a label. A rough solve bounds those steps first, and sets the tolerance.
 
 use crate::graph::Adjacency;
-use crate::linalg::{Row, Row8, System};
+use crate::linalg::{Row, Row4, Row8, System};
 use crate::runtime::{Task, buffer};
 use crate::{Error, Result};
 
@@ -55,7 +55,11 @@ pub fn harmonic_distributions(
     let mut shares = buffer::zeroed::<f64>(free.len().saturating_mul(num_classes))?;
     let (tolerance, mut first) = (TOLERANCE / longest_walk(task, &system)?, 0);
     while first + 1 < num_classes && !free.is_empty() {
-        let solve = if num_classes - first <= 3 { solve_classes::<f64> } else { solve_classes::<Row8> };
+        let solve = match num_classes - 1 - first {
+            1 => solve_classes::<f64>,
+            2..=4 => solve_classes::<Row4>,
+            _ => solve_classes::<Row8>,
+        };
         first += solve(task, (edges, classes, free), (&system, tolerance), first, &mut shares)?;
     }
     for row in shares.chunks_mut(num_classes) {

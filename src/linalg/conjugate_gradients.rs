@@ -1,4 +1,4 @@
-//! Solves `(D - coupling A) x = b` by conjugate gradients preconditioned with D, for one b or for eight.
+//! Solves `(D - coupling A) x = b` by conjugate gradients preconditioned with D, for one b or for several.
 
 use super::RepeatedProduct;
 use super::product::{Row, sweep};

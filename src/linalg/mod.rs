@@ -8,5 +8,5 @@ mod tridiagonal;
 
 pub use conjugate_gradients::System;
 pub use lanczos::{top_eigenpair, top_eigenpair_from};
-pub use product::{Row, Row8, neighbor_sum, sweep};
+pub use product::{Row, Row4, Row8, neighbor_sum, sweep};
 pub use tiles::RepeatedProduct;

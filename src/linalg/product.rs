@@ -1,4 +1,4 @@
-//! Products of an adjacency matrix with one vector, or with eight stored side by side.
+//! Products of an adjacency matrix with one vector, or with several stored side by side.
 
 use std::ops::Range;
 
@@ -46,6 +46,15 @@ pub trait Row: Pod + Send + Sync {
 
 impl Row for f64 {
     const LANES: usize = 1;
+}
+
+/// Half a cache line, for when there are too few vectors to fill a [`Row8`].
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Row4([f64; 4]);
+
+impl Row for Row4 {
+    const LANES: usize = 4;
 }
 
 /// One cache line, so that one fetch of a neighbour serves eight vectors.

@@ -69,8 +69,10 @@ impl Accumulator {
     }
 
     pub fn sort(&mut self) {
-        if self.len * 24 < self.sums.len() {
-            return self.keys[..self.len].sort_unstable();
+        if self.len * 8 < self.sums.len() {
+            // The keys come in ascending runs, which the stable sort merges.
+            #[allow(clippy::stable_sort_primitive)]
+            return self.keys[..self.len].sort();
         }
         // With so many keys in use, a pass over them all is quicker.
         let mut len = 0;
