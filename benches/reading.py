@@ -4,6 +4,7 @@ An input such as `file-5M+text` is 5 million power-law rows on a tenth as many n
 Every tool must find the same multiset of degrees.
 """
 
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,19 +16,22 @@ from .harness import OURS, Job, Prepared, equal
 from .inputs import Input, cached, power_law
 
 
+def write_edges(source: Input, path: Path) -> None:
+    import polars as pl
+
+    num_edges = int(float(source.stem.removeprefix("file-").removesuffix("M")) * 1e6)
+    # Without loops and repeats, which the peers treat in different ways.
+    edges = gm.as_graph(power_law(num_edges // 10, num_edges)).edges()
+    table = pl.DataFrame(edges, schema=["source", "target"], orient="row").sample(fraction=1, shuffle=True, seed=0)
+    if source.has("text"):
+        table = table.select(pl.format("user_{}", name).alias(name) for name in table.columns)
+    table.write_csv(path, separator=" ", include_header=False)
+
+
 def edge_file(source: Input) -> str:
-    def write(path: Path) -> None:
-        import polars as pl
-
-        num_edges = int(float(source.stem.removeprefix("file-").removesuffix("M")) * 1e6)
-        # Without loops and repeats, which the peers treat in different ways.
-        edges = gm.as_graph(power_law(num_edges // 10, num_edges)).edges()
-        table = pl.DataFrame(edges, schema=["source", "target"], orient="row").sample(fraction=1, shuffle=True, seed=0)
-        if source.has("text"):
-            table = table.select(pl.format("user_{}", name).alias(name) for name in table.columns)
-        table.write_csv(path, separator=" ", include_header=False)
-
-    return str(cached(f"{source.name}.txt", write))
+    # In another process, or the memory that Polars gives back late would hide a reader's peak.
+    with ProcessPoolExecutor(1) as pool:
+        return str(cached(f"{source.name}.txt", lambda path: pool.submit(write_edges, source, path).result()))
 
 
 def sorted_degrees(degrees: Any) -> np.ndarray:
