@@ -123,7 +123,9 @@ pub fn distances<'py>(
 #[pyfunction]
 pub fn nodes_within<'py>(py: Python<'py>, graph: &PyGraph, center: u32, radius: usize) -> PyResult<Array<'py, u32>> {
     graph.check_positions(&[center])?;
-    run_array(py, graph.size(), |task| centrality::nodes_within(task, graph.graph.outgoing(), center, radius))
+    let arcs = graph.graph.outgoing();
+    let steps = if radius <= 2 { graph.size_around(arcs.row(center as usize)) } else { graph.size() };
+    run_array(py, steps, |task| centrality::nodes_within(task, arcs, center, radius))
 }
 
 #[pyfunction]

@@ -1,12 +1,13 @@
 //! Louvain, Leiden, and the cuts of a partition.
 
+use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::graph::PyGraph;
-use super::run::run_array;
+use super::run::{run, run_array};
 use super::{Array, Input};
-use crate::community::{self, Method};
+use crate::community::{self, Method, PartTotals};
 use crate::graph::Graph;
 use crate::runtime::{Task, buffer};
 
@@ -27,10 +28,17 @@ pub fn communities<'py>(
 }
 
 #[pyfunction]
-pub fn weight_leaving<'py>(py: Python<'py>, graph: &PyGraph, parts: Input<u32>) -> PyResult<Array<'py, f64>> {
+pub fn part_totals<'py>(
+    py: Python<'py>,
+    graph: &PyGraph,
+    parts: Input<u32>,
+    min_parts: usize,
+) -> PyResult<(Array<'py, f64>, Array<'py, f64>, Array<'py, i64>)> {
     let parts = parts.as_slice()?;
     if parts.len() != graph.graph.num_nodes() {
         return Err(PyValueError::new_err("each node needs one part"));
     }
-    run_array(py, graph.size(), |task| community::weight_leaving(task, graph.graph.outgoing(), parts))
+    let PartTotals { leaving, volumes, sizes } =
+        run(py, graph.size(), |task| community::part_totals(task, graph.graph.outgoing(), parts, min_parts))?;
+    Ok((leaving.into_pyarray(py), volumes.into_pyarray(py), sizes.into_pyarray(py)))
 }

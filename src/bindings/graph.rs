@@ -33,6 +33,12 @@ impl PyGraph {
         self.graph.num_nodes() + self.graph.outgoing().num_arcs()
     }
 
+    /// The steps to clear a mark for each node, and to read the rows of `nodes`.
+    pub fn size_around(&self, nodes: &[u32]) -> usize {
+        let rows = self.graph.outgoing();
+        rows.num_nodes() / 16 + nodes.iter().map(|&node| 1 + rows.degree(node as usize)).sum::<usize>()
+    }
+
     pub fn batch(&self) -> PyResult<Batch<'_>> {
         let boundaries = self.boundaries.as_ref().ok_or_else(|| PyValueError::new_err("this graph is not a batch"))?;
         Ok(Batch { union: &self.graph, boundaries })
@@ -116,6 +122,11 @@ impl PyGraph {
 
     fn copy_as(&self, py: Python<'_>, directed: bool, keep_weights: bool) -> PyResult<Option<Self>> {
         Ok(run(py, self.size(), |task| self.graph.copy_as(task, directed, keep_weights))?.map(Self::from))
+    }
+
+    fn subgraph(&self, py: Python<'_>, nodes: Input<u32>) -> PyResult<Self> {
+        let nodes = self.check_positions(nodes.as_slice()?)?;
+        run(py, self.size_around(nodes), |task| self.graph.subgraph(task, nodes).map(Self::from))
     }
 
     fn map_nodes(

@@ -63,7 +63,7 @@ mod _core {
     #[pymodule_export]
     use super::classification::{class_shares, harmonic_distributions, is_adjacent, propagate_beliefs};
     #[pymodule_export]
-    use super::community::{communities, weight_leaving};
+    use super::community::{communities, part_totals};
     #[pymodule_export]
     use super::embedding::{node2vec, random_walks};
     #[pymodule_export]

@@ -9,7 +9,7 @@ mod cuts;
 mod moving;
 mod refinement;
 
-pub use cuts::weight_leaving;
+pub use cuts::{PartTotals, part_totals};
 
 use crate::Result;
 use crate::graph::{Adjacency, Graph};

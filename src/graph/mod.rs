@@ -106,8 +106,16 @@ impl Graph {
         )))
     }
 
-    /// Renames each node `v` to `image[v]`, or drops it at [`NO_NODE`]. Edges that fall together add up
-    /// their weights; with `count_edges`, each edge of an unweighted graph weighs 1.
+    /// The graph that the ascending `nodes` induce.
+    pub fn subgraph(&self, task: &Task, nodes: &[u32]) -> Result<Self> {
+        if !nodes.is_sorted_by(|earlier, later| earlier < later) {
+            return Err(Error::Invalid("the nodes of a subgraph must ascend".into()));
+        }
+        Ok(Self::new(self.outgoing.induced(task, nodes)?, self.directed))
+    }
+
+    /// Renames each node `v` to `image[v]`. Edges that fall together add up their weights; with
+    /// `count_edges`, each edge of an unweighted graph weighs 1.
     pub fn map_nodes(
         &self,
         task: &Task,
@@ -116,22 +124,16 @@ impl Graph {
         directed: bool,
         count_edges: bool,
     ) -> Result<Self> {
-        let in_range = |&node: &u32| node == NO_NODE || (node as usize) < num_nodes;
-        if image.len() != self.num_nodes() || !image.iter().all(in_range) {
+        if image.len() != self.num_nodes() || image.iter().any(|&node| node as usize >= num_nodes) {
             return Err(Error::Invalid("a node map needs one new position for each node".into()));
-        }
-        let kept = buffer::collect((0..image.len() as u32).filter(|&node| image[node as usize] != NO_NODE))?;
-        let keeps_order = kept.iter().map(|&node| image[node as usize] as usize).eq(0..num_nodes);
-        if keeps_order && directed == self.directed && !count_edges {
-            return Ok(Self::new(self.outgoing.induced(task, &kept)?, directed));
         }
         let weighted = count_edges || self.outgoing.weights.is_some();
         let pieces = task.map(self.outgoing.blocks(rows::PIECE_ROWS), |nodes| {
             let mut piece = Piece::default();
-            for source in nodes.filter(|&node| image[node] != NO_NODE) {
+            for source in nodes {
                 for arc in self.edge_arcs(source) {
                     let target = image[self.outgoing.neighbors[arc] as usize];
-                    if target != NO_NODE {
+                    if target != image[source] {
                         buffer::push(&mut piece.ends, [image[source], target])?;
                         if weighted {
                             buffer::push(&mut piece.weights, self.outgoing.weight(arc))?;

@@ -7,7 +7,7 @@ import numpy as np
 from .. import _core
 from .._convert import as_undirected
 from .._graph.graph import Graph
-from .._graph.per_node import check_labels, label_codes
+from .._graph.per_node import are_small_numbers, check_labels, label_codes
 from .._types import Array, Floats, GraphLike, Integers
 from .community import check_resolution
 
@@ -20,27 +20,21 @@ def ratio(numerators: Any, denominators: Any) -> Floats:
     )
 
 
-def part_totals(graph: Graph, parts: Integers, num_parts: int = 0) -> tuple[Floats, Floats, Integers]:
+def part_totals(graph: Graph, parts: Array, num_parts: int = 0) -> tuple[Floats, Floats, Integers]:
     """For each part: the weight that leaves it, its volume and its size."""
-    of_nodes = _core.weight_leaving(graph._core, parts.astype(np.uint32)), _core.strengths(graph._core, False, True)
-    leaving, volumes = (np.bincount(parts, weights, num_parts).astype(np.float64) for weights in of_nodes)
-    return leaving, volumes, np.bincount(parts, minlength=num_parts)
+    return _core.part_totals(graph._core, parts.astype(np.uint32), num_parts)
 
 
 def _of_partition(g: GraphLike, partition: Any, function: str) -> tuple[Floats, Floats, Integers]:
     graph = as_undirected(g, function)
-    return part_totals(graph, label_codes(check_labels(graph._per_node(partition, "partition"), "the parts"))[1])
-
-
-def membership(graph: Graph, nodes: Any) -> Array:
-    is_member = np.zeros(graph.num_nodes, dtype=bool)
-    is_member[graph._positions(nodes, "nodes")] = True
-    return is_member
+    parts = check_labels(graph._per_node(partition, "partition"), "the parts")
+    # A number that no node has is an empty part, which adds nothing to any measure.
+    return part_totals(graph, parts if are_small_numbers(parts) else label_codes(parts)[1])
 
 
 def _of_set(g: GraphLike, nodes: Any, function: str) -> tuple[Floats, Floats, Integers]:
     graph = as_undirected(g, function)
-    return part_totals(graph, membership(graph, nodes).astype(np.int64), 2)
+    return part_totals(graph, graph._membership(nodes), 2)
 
 
 def cut_size(g: GraphLike, partition: Any) -> float:
@@ -71,8 +65,8 @@ def modularity(g: GraphLike, partition: Any, *, resolution: float = 1) -> float:
     0.5
     """
     leaving, volumes, _ = _of_partition(g, partition, "modularity")
-    shares = ratio(volumes, volumes.sum())
-    return float((shares - ratio(leaving, volumes.sum()) - check_resolution(resolution) * shares**2).sum())
+    resolution, total = check_resolution(resolution), volumes.sum()
+    return float(1 - leaving.sum() / total - resolution * np.square(volumes / total).sum()) if total else 0.0
 
 
 def volume(g: GraphLike, nodes: Any) -> float:

@@ -11,7 +11,7 @@ from .._graph.graph import Graph
 from .._results import describe_fields
 from .._sparse import sparse_rows
 from .._types import Array, Floats, GraphLike
-from .cuts import membership, ratio
+from .cuts import ratio
 from .spectral import best_sweep_cut
 
 # The nodes in each motif.
@@ -48,14 +48,14 @@ def _instances_at_nodes(graph: Graph, motif: str) -> Floats:
 def motif_volume(g: GraphLike, nodes: Any, motif: str) -> float:
     """The number of end points of the motif's instances that lie in `nodes`."""
     graph = as_graph(g)
-    return float(_instances_at_nodes(graph, motif)[membership(graph, nodes)].sum())
+    return float(_instances_at_nodes(graph, motif)[graph._membership(nodes)].sum())
 
 
 def motif_conductance(g: GraphLike, nodes: Any, motif: str) -> float:
     """The instances with nodes both in and outside `nodes`, over the smaller side's `motif_volume`; 0 if that is 0."""
     graph = as_graph(g)
-    is_member, instances = membership(graph, nodes), _instances_at_nodes(graph, motif)
-    sides = [graph._keep(np.flatnonzero(side), directed=graph.directed) for side in (is_member, ~is_member)]
+    is_member, instances = graph._membership(nodes), _instances_at_nodes(graph, motif)
+    sides = [graph._keep(np.flatnonzero(side)) for side in (is_member, ~is_member)]
     cut = (instances.sum() - sum(_instances_at_nodes(side, motif).sum() for side in sides)) / MOTIFS[motif]
     return float(ratio(cut, min(instances[is_member].sum(), instances[~is_member].sum())))
 

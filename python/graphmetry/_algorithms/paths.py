@@ -56,7 +56,7 @@ def ego_graph(g: GraphLike, node: Any, *, radius: int = 1) -> Graph:
     """
     graph = as_graph(g)
     ball = _core.nodes_within(graph._core, int(graph._positions([node])[0]), whole_number("radius", radius))
-    return graph._keep(ball, directed=graph.directed)
+    return graph._keep(ball)
 
 
 def _prepare_sum(measure: str, options: tuple[Any, ...], graph: Graph) -> _core.SourceSum:

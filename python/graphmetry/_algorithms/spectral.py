@@ -112,7 +112,7 @@ def laplacian_eigenpairs(g: GraphLike, k: int, *, kind: str = "unnormalized", to
     found = []
     for component in range(num_zeros if k > num_zeros else 0):
         if len(nodes := np.flatnonzero(components == component)) > 1:
-            part = graph if num_zeros == 1 else Graph._assemble(graph._core, graph.nodes)._keep(nodes, directed=False)
+            part = graph if num_zeros == 1 else Graph._assemble(graph._core, graph.nodes)._keep(nodes)
             part_values, part_vectors = smallest_pairs(part, min(k - num_zeros, len(nodes) - 1), kind, tol)
             found += [(value, nodes, vector) for value, vector in zip(part_values, part_vectors.T, strict=True)]
     for column, (value, nodes, vector) in zip(

@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from .. import Graph, leiden, louvain, modularity, motif_cluster, spectral_clustering
-from .._algorithms.cuts import membership, part_totals, ratio
+from .._algorithms.cuts import part_totals, ratio
 from .._algorithms.motifs import MOTIFS
 from .._arguments import plural
 from .._graph.ids import to_arrow
@@ -74,7 +74,7 @@ def communities(method: str, seed: int | None, **flags: Any) -> Job:
         undirected, resolution = graph.to_undirected(), 1.0 if flags["resolution"] is None else flags["resolution"]
         if method == "motif":
             cluster = motif_cluster(graph, flags["motif"] or "triangle")
-            parts = membership(graph, cluster.nodes).astype(np.int64)
+            parts = graph._membership(cluster.nodes).astype(np.int64)
             tell(f"motif conductance: {cluster.conductance:.4f}")
         elif method == "spectral":
             parts = spectral_clustering(undirected, flags["k"] or 2, seed=seed)

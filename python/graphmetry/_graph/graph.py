@@ -14,7 +14,6 @@ from .ids import IdIndex, id_array, to_arrow
 from .per_node import check_labels, label_codes, per_node, value_array
 
 _PICKLE_VERSION = 1
-_DROPPED = np.iinfo(np.uint32).max
 
 
 def _read_only(values: Array) -> Array:
@@ -201,6 +200,11 @@ class Graph:
             raise TypeError(f"{what} must be ids, not a mask; pass g.nodes[mask]")
         return self._index.positions(ids)
 
+    def _membership(self, ids: Any, what: str = "nodes") -> Array:
+        is_member = np.zeros(self.num_nodes, dtype=bool)
+        is_member[self._positions(ids, what)] = True
+        return is_member
+
     def _positions_or_all(self, ids: Any, what: str) -> Positions:
         return np.arange(self.num_nodes, dtype=np.uint32) if ids is None else self._positions(ids, what)
 
@@ -221,18 +225,21 @@ class Graph:
         values = np.ones(len(neighbors)) if weights is None else weights.copy()
         return sparse_rows(offsets.copy(), neighbors.copy(), values, self.num_nodes)
 
-    def _keep(self, positions: Array, *, directed: bool) -> Self:
+    def _keep(self, positions: Array) -> Self:
         """The graph on the nodes at the ascending `positions`."""
-        image = np.full(self.num_nodes, _DROPPED, dtype=np.uint32)
-        image[positions] = np.arange(len(positions))
-        core = self._core.map_nodes(image, len(positions), directed, False)
+        return self._inherited_by(self._core.subgraph(positions.astype(np.uint32, copy=False)), positions)
+
+    def _inherited_by(self, core: CoreGraph, positions: Array) -> Self:
+        """Gives our ids and labels to a graph on the nodes at `positions`."""
         graph = self._assemble(
             core, self._nodes[positions], None if self._node_labels is None else self._node_labels[positions]
         )
         graph._node_attributes = self._node_attributes
         if self._edge_labels is not None:
+            image = np.full(self.num_nodes, -1)
+            image[positions] = np.arange(len(positions))
             ends = image[self._edge_ends()]
-            kept = (ends != _DROPPED).all(axis=1)
+            kept = (ends >= 0).all(axis=1)
             graph._label_edges(ends[kept], self._edge_labels[kept])
         return graph
 
@@ -251,15 +258,18 @@ class Graph:
 
     def subgraph(self, ids: Any) -> Self:
         """The subgraph that `ids` induce. Its nodes keep their order in this graph."""
-        return self._keep(np.unique(self._positions(ids)), directed=self.directed)
+        return self._keep(self._membership(ids, "ids").nonzero()[0])
 
     def largest_component(self) -> Self:
         """The largest connected component, ignoring direction."""
-        return self._keep(np.flatnonzero(_core.components(self._core, False) == 0), directed=self.directed)
+        return self._keep(np.flatnonzero(_core.components(self._core, False) == 0))
 
     def to_undirected(self) -> Self:
         """Forgets direction. The weights of opposite arcs add up."""
-        return self._keep(np.arange(self.num_nodes), directed=False) if self.directed else self
+        if not self.directed:
+            return self
+        positions = np.arange(self.num_nodes, dtype=np.uint32)
+        return self._inherited_by(self._core.map_nodes(positions, self.num_nodes, False, False), positions)
 
     def _undirected_structure(self) -> Self:
         """`to_undirected` without the labels, which opposite arcs need not agree on."""

@@ -9,6 +9,8 @@ from .._arguments import show
 from .._types import Array, Positions
 
 _EXACT_FLOATS = 2**53
+# Up to here, a dictionary is quicker than the fixed cost of NumPy's calls.
+_FEW_IDS = 100
 
 
 def library_of(value: Any) -> set[str]:
@@ -111,7 +113,8 @@ class IdIndex:
 
     def find(self, ids: Array) -> Array:
         """-1 for an unknown id."""
-        if self._order is None or ids.dtype != self._nodes.dtype or not len(self._nodes):
+        are_few = max(len(ids), len(self._nodes)) <= _FEW_IDS
+        if are_few or self._order is None or ids.dtype != self._nodes.dtype or not len(self._nodes):
             by_id = self._dictionary()
             return np.array([by_id.get(value, -1) for value in ids.tolist()], dtype=np.int64)
         lowest, highest = self._nodes[self._order[[0, -1]]].tolist()
@@ -124,7 +127,7 @@ class IdIndex:
 
     def positions(self, ids: Array, among: str = "the graph") -> Positions:
         positions = self.find(ids)
-        if (positions < 0).any():
+        if np.count_nonzero(positions < 0):
             unknown = ids[np.argmin(positions)]
             example = f"; its ids are like {show(self._nodes[0])}" if len(self._nodes) else ""
             raise UnknownNodeError(f"node {show(unknown)} is not in {among}{example}")

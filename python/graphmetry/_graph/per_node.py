@@ -94,10 +94,16 @@ def check_labels(labels: Array, what: str) -> Array:
     return labels.copy()
 
 
+def are_small_numbers(labels: Array) -> bool:
+    """Whether they could be positions among themselves, as the usual labels are."""
+    # Seen as unsigned, a negative number is huge.
+    return bool(labels.dtype == np.int64 and len(labels) and labels.view(np.uint64).max() < len(labels))
+
+
 def label_codes(labels: Array) -> tuple[Array, Array]:
     """The distinct labels, sorted where they can be, and each label's place among them."""
-    if labels.dtype == np.int64 and len(labels) and 0 <= labels.min() <= labels.max() < len(labels):
-        is_used = np.bincount(labels) > 0  # the usual labels need no sort
+    if are_small_numbers(labels):
+        is_used = np.bincount(labels) > 0  # quicker than a sort
         return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[labels]
     if labels.dtype != object:
         return np.unique(labels, return_inverse=True)
