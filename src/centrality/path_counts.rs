@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use super::link_rules::LinkRule;
 use super::path_dag::PathDag;
 use crate::Result;
-use crate::primitives::lanes::{LaneMask, Lanes, mask_part};
+use crate::primitives::lanes::{LaneMask, Lanes, choose};
 use crate::runtime::Task;
 use crate::runtime::simd::set_bits;
 
@@ -19,7 +19,8 @@ use crate::runtime::simd::set_bits;
 pub trait Numbers<const LANES: usize>: Copy + Zeroable {
     fn set_one(&mut self, lane: usize);
     fn add<S: Simd>(&mut self, simd: S, other: &Self, lanes: LaneMask);
-    /// Turns paths into credit in `lanes`, and returns the node's score summed over them.
+    /// Turns paths into credit in `lanes`, and returns the node's score summed over them. In other lanes,
+    /// `successors` is zero.
     fn settle<S: Simd>(
         &mut self,
         simd: S,
@@ -52,10 +53,10 @@ impl<const LANES: usize> Numbers<LANES> for Lanes<LANES> {
     ) -> f64 {
         let mut score = f64x8::splat(simd, 0.0);
         for part in 0..LANES / 8 {
-            let (mask, paths, after) =
-                (mask_part(simd, lanes, part), self.part(simd, part), successors.part(simd, part));
-            score = mask.select(score + paths * after, score);
-            self.set_part(part, mask.select(source_sizes.part(simd, part) * size / paths + after, paths));
+            let (paths, after) = (self.part(simd, part), successors.part(simd, part));
+            score += paths * after;
+            let credit = source_sizes.part(simd, part) * size / paths + after;
+            self.set_part(part, choose(simd, lanes, part, credit, paths));
         }
         score.reduce_sum()
     }

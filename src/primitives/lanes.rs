@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8};
+use fearless_simd::{f64x8, mask64x8, u64x4, u64x8};
 
 use crate::graph::Adjacency;
 
@@ -55,15 +55,43 @@ impl<const LANES: usize> Lanes<LANES> {
     #[inline(always)]
     pub fn add_masked<S: Simd>(&mut self, simd: S, other: &Self, mask: LaneMask) {
         for part in 0..LANES / 8 {
-            let own = self.part(simd, part);
-            self.set_part(part, mask_part(simd, mask, part).select(own + other.part(simd, part), own));
+            let (own, other) = (self.part(simd, part), other.part(simd, part));
+            let sum = if has_mask_registers::<S>() {
+                choose(simd, mask, part, own + other, own)
+            } else {
+                own + choose(simd, mask, part, other, f64x8::splat(simd, 0.0))
+            };
+            self.set_part(part, sum);
         }
     }
 }
 
 #[inline(always)]
-pub fn mask_part<S: Simd>(simd: S, mask: LaneMask, part: usize) -> mask64x8<S> {
-    mask64x8::from_bitmask(simd, u64::from(mask) >> (8 * part))
+fn has_mask_registers<S: Simd>() -> bool {
+    S::f64s::LEN == 8
+}
+
+/// Each mask of four lanes, with its bits widened to whole words.
+static WORD_MASKS: [[u64; 4]; 16] = {
+    let (mut masks, mut index) = ([[0; 4]; 16], 0);
+    while index < 64 {
+        masks[index / 4][index % 4] = u64::MAX * ((index as u64 / 4) >> (index % 4) & 1);
+        index += 1;
+    }
+    masks
+};
+
+/// For the given part: `chosen` in the lanes of `mask`, and `other` in the rest.
+#[inline(always)]
+pub fn choose<S: Simd>(simd: S, mask: LaneMask, part: usize, chosen: f64x8<S>, other: f64x8<S>) -> f64x8<S> {
+    let bits = mask as usize >> (8 * part);
+    if has_mask_registers::<S>() {
+        return mask64x8::from_bitmask(simd, bits as u64).select(chosen, other);
+    }
+    // On AVX2, a `select` that is stored becomes a masked store, which is very slow on AMD's processors.
+    let words =
+        u64x4::load_array(simd, WORD_MASKS[bits & 15]).combine(u64x4::load_array(simd, WORD_MASKS[bits >> 4 & 15]));
+    (chosen.bitcast::<u64x8<S>>() & words | other.bitcast::<u64x8<S>>() & !words).bitcast()
 }
 
 /// The bits that `mask` contributes as the given part.
