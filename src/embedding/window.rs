@@ -60,6 +60,17 @@ fn sigmoid<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     S::f32s::splat(simd, 1.0) / (power + 1.0)
 }
 
+/// Adds neighbouring lanes, so that `COUNT` vectors become half as many. A constant count keeps them in registers.
+#[inline(always)]
+fn halve<S: Simd, const COUNT: usize>(sums: &mut [S::f32s; LINE]) {
+    if COUNT <= S::f32s::LEN {
+        for index in 0..COUNT / 2 {
+            let (even, odd) = sums[2 * index].deinterleave(sums[2 * index + 1]);
+            sums[index] = even + odd;
+        }
+    }
+}
+
 impl WindowScratch {
     /// Updates the rows of `contexts` and `targets`, which are slots of `width` lines in `rows`. If `wants_loss`,
     /// returns the summed loss from before the update.
@@ -166,13 +177,15 @@ impl WindowScratch {
             for index in 0..lanes {
                 sums[index] = load(simd, &partial[index], 0);
             }
-            for turn in 1..=lanes.ilog2() {
-                for index in 0..lanes >> turn {
-                    let (even, odd) = sums[2 * index].deinterleave(sums[2 * index + 1]);
-                    sums[index] = even + odd;
-                }
-            }
-            sigmoid(simd, sums[0]).store_slice(predictions);
+            halve::<S, 16>(&mut sums);
+            halve::<S, 8>(&mut sums);
+            halve::<S, 4>(&mut sums);
+            halve::<S, 2>(&mut sums);
+            sums[0].store_slice(predictions);
+        }
+        // In a loop of their own, the long chains of several sigmoids overlap.
+        for predictions in self.steps.chunks_exact_mut(lanes).take(num_pairs.div_ceil(lanes)) {
+            sigmoid(simd, S::f32s::from_slice(simd, predictions)).store_slice(predictions);
         }
     }
 }
