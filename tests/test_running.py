@@ -1,13 +1,17 @@
 """The runtime, as a process sees it."""
 
+import importlib
 import sys
 import threading
+from contextlib import ExitStack
 
 import graphmetry as gm
 import numpy as np
 import pytest
 from graphmetry import _progress
+from graphmetry._blas import one_blas_thread
 from helpers import grid, run_python
+from threadpoolctl import threadpool_info, threadpool_limits
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and fork")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
@@ -137,3 +141,18 @@ def test_config_nests_and_restores():
 def test_importing_loads_no_heavy_library():
     done = run_python("print(sorted({'scipy', 'pyarrow', 'networkx', 'sklearn', 'tqdm', 'click'} & set(sys.modules)))")
     assert done.stdout == "[]\n", done.stderr
+
+
+def test_overlapping_calls_give_back_the_blas_threads():
+    def blas_threads():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    importlib.import_module("scipy.linalg")
+    with threadpool_limits(2, "blas"):
+        before, first, second = blas_threads(), ExitStack(), ExitStack()
+        first.enter_context(one_blas_thread())
+        second.enter_context(one_blas_thread())
+        assert blas_threads() <= {1}
+        first.close()
+        second.close()
+        assert blas_threads() == before

@@ -1,13 +1,14 @@
 """Collective classification: from the classes of some nodes to those of all."""
 
 from collections.abc import Callable
-from functools import cache
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _core
 from .._arguments import as_seed, show, warn, whole_number
+from .._blas import one_blas_thread
 from .._convert import as_undirected
 from .._graph.graph import Graph
 from .._graph.ids import id_array, is_missing, library_of
@@ -236,14 +237,6 @@ def _feature_rows(graph: Graph, features: Any) -> Any:
     return rows
 
 
-@cache
-def _blas() -> Any:
-    """The linear algebra libraries in use. Finding them takes longer than classifying a small graph."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
-
-
 def iterative_classification(
     g: GraphLike,
     features: Any,
@@ -310,5 +303,5 @@ def iterative_classification(
         return probabilities, everywhere, False
 
     # Logistic regression's products are too thin to gain from threads, and its sums would depend on them.
-    with _blas().limit(limits=1 if estimator is None else None):
+    with one_blas_thread() if estimator is None else nullcontext():
         return _classify(method, classes, known, folds, seed)

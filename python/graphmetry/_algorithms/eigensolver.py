@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._blas import one_blas_thread
 from .._graph.graph import Graph
 from .._progress import ProgressBar
 from .._types import Floats
@@ -42,7 +43,8 @@ def smallest_pairs(graph: Graph, count: int, kind: str, tolerance: float) -> tup
     degrees = _core.strengths(graph._core, False, True)
     masses = np.ones(graph.num_nodes) if kind == "unnormalized" else degrees
     if graph.num_nodes > max(_DENSE_NODES, 4 * _width(count)):
-        return _Iteration(graph, degrees, masses, kind).run(count, tolerance)
+        with one_blas_thread():
+            return _Iteration(graph, degrees, masses, kind).run(count, tolerance)
     import scipy.linalg
 
     _core.require_memory(40.0 * graph.num_nodes**2, "ask for fewer eigenvectors")
