@@ -116,6 +116,11 @@ def test_pagerank_on_arcs_where_krylov_methods_stall(shape, damping):
     assert np.abs(gm.pagerank(peer, damping=damping) - expected).sum() <= 2e-11 / (1 - damping)
 
 
+def test_a_damping_near_1_takes_only_as_long_as_the_graph_needs():
+    ranks = gm.pagerank(gm.Graph.from_edges(range(299), range(1, 300), directed=True), damping=1 - 1e-12)
+    assert ranks == near(np.arange(1, 301) / (150 * 301), 1e-7)
+
+
 def test_pagerank_equals_networkx():
     peer = random_graph(3000, 9000, 0, directed=True, weights=[1, 4])
     assert gm.pagerank(peer) == near(in_order(peer, nx.pagerank(peer, tol=1e-15, max_iter=500)), 1e-10)

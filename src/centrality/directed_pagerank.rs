@@ -11,6 +11,9 @@ use crate::graph::Adjacency;
 use crate::linalg::{RepeatedProduct, Row, sweep};
 use crate::runtime::{Task, buffer};
 
+/// With a damping near 1, plain steps may end long before their bound, so a stall must not last that long.
+const MAX_ROUNDS: usize = 1000;
+
 /// Fixed and without a pattern. The usual choice, the first residual, breaks down when few nodes restart.
 #[inline(always)]
 fn shadow(node: usize) -> f64 {
@@ -103,7 +106,7 @@ impl<'a, R: Row> DirectedWalk<'a, R> {
     /// The ranks, once one more step would move them by at most `tolerance` in all. Nothing, if that takes more
     /// than `max_steps` plain steps.
     pub fn ranks(mut self, tolerance: f64, max_steps: usize) -> Result<Option<Vec<R>>> {
-        let mut ranks = self.estimate(tolerance / 2.0, max_steps / 4)?;
+        let mut ranks = self.estimate(tolerance / 2.0, MAX_ROUNDS.min(max_steps / 4))?;
         let (mut image, restart) = (buffer::zeroed::<R>(ranks.len())?, self.restart);
         for _ in 0..max_steps {
             let [walking] =
