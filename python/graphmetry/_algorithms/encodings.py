@@ -8,6 +8,7 @@ import numpy as np
 from .. import _core
 from .._arguments import whole_number
 from .._batch import GraphBatch, as_undirected_batch
+from .._blas import one_blas_thread
 from .._progress import ProgressBar
 from .._results import describe_fields
 from .._runtime import thread_count
@@ -53,8 +54,6 @@ def laplacian_encoding(graphs: GraphsLike, k: int) -> LaplacianEncoding:
     array([[ 0.707,  0.   ],
            [-0.707,  0.   ]])
     """
-    from threadpoolctl import threadpool_limits
-
     batch, k = as_undirected_batch(graphs, "laplacian_encoding"), whole_number("k", k)
     sizes = np.diff(batch.offsets)
     _core.require_memory(8.0 * k * (sizes.sum() + len(sizes)), "ask for fewer eigenvectors")
@@ -79,7 +78,7 @@ def laplacian_encoding(graphs: GraphsLike, k: int) -> LaplacianEncoding:
         stacks += np.split(alike, range(step, len(alike), step))
     done = 0
     # LAPACK's own threads would change its bits; ours take a stack each.
-    with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as pool, ProgressBar() as bar:
+    with one_blas_thread(), ThreadPoolExecutor(thread_count()) as pool, ProgressBar() as bar:
         for count in pool.map(encode, [stack for stack in stacks if sizes[stack[0]] <= _STACKED_NODES]):
             bar.show("encodings", done := done + count, len(batch))
         for stack in (stack for stack in stacks if sizes[stack[0]] > _STACKED_NODES):

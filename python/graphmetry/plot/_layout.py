@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from threadpoolctl import threadpool_limits
 
 from .. import Graph, connected_components, distances, link_scores
+from .._blas import one_blas_thread
 from .._types import Floats
 
 _MAX_ROUNDS = 150
@@ -58,7 +58,7 @@ def layout(graph: Graph) -> Floats:
     components = connected_components(graph)
     members = np.split(np.argsort(components, kind="stable"), np.cumsum(np.bincount(components))[:-1])
     lengths = distances(_with_lengths(graph), distance="weight") if graph.num_edges else places
-    with threadpool_limits(1):  # LAPACK's threads would change the bits, and gain nothing at this size
+    with one_blas_thread():
         drawings = [
             _least_stress(lengths[np.ix_(nodes, nodes)]) if len(nodes) > 1 else places[nodes] for nodes in members
         ]
